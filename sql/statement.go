@@ -1,0 +1,368 @@
+package sql
+
+import "github.com/gsql/gsql/internal/types"
+
+// Statement is a *Query or a command. A name of several parts, such as
+// database.table, is a []string in the case in which it was written.
+type Statement interface {
+	Position() Pos
+	statement()
+}
+
+// Explain is EXPLAIN [mode] statement.
+type Explain struct {
+	At
+	Mode      ExplainMode
+	Statement Statement
+}
+
+// ExplainMode is the word after EXPLAIN.
+type ExplainMode uint8
+
+// The modes.
+const (
+	ExplainSimple ExplainMode = iota
+	ExplainExtended
+	ExplainCost
+	ExplainFormatted
+	ExplainAnalyze
+)
+
+// Analyze is ANALYZE TABLE .. COMPUTE STATISTICS.
+type Analyze struct {
+	At
+	Table              []string
+	Columns            []string
+	AllColumns, NoScan bool
+}
+
+// Set is SET Key=Value. SET TIME ZONE is a Set of spark.sql.session.timeZone,
+// and SET TIME ZONE LOCAL a Reset of it.
+type Set struct {
+	At
+	Key, Value string
+}
+
+// ShowSettings is SET Key, or without a Key, SET or SET -v.
+type ShowSettings struct {
+	At
+	Key     string
+	Verbose bool
+}
+
+// Reset is RESET Key, or without a Key, RESET.
+type Reset struct {
+	At
+	Key string
+}
+
+// Property is an entry of OPTIONS, TBLPROPERTIES or DBPROPERTIES. No key is repeated in a list.
+type Property struct {
+	At
+	Key, Value string
+}
+
+// ColumnDef declares a column. Its Type is nil in a view's column list.
+type ColumnDef struct {
+	At
+	Name        string
+	Type        *types.Type // keeps CHAR and VARCHAR
+	NotNull     bool
+	Default     Expr // nil without DEFAULT
+	DefaultText string
+	Comment     string
+}
+
+// PartitionValue is an entry of PARTITION (..).
+type PartitionValue struct {
+	At
+	Name  string
+	Value Expr // a *Literal or *DatetimeLiteral; nil for a dynamic partition
+}
+
+// CreateView is CREATE VIEW .. AS Query, or CREATE TEMP VIEW .. USING Format.
+type CreateView struct {
+	At
+	Name                 []string
+	Replace, IfNotExists bool
+	Temporary, Global    bool        // Global implies Temporary
+	Columns              []ColumnDef // names for the Query's columns, or the schema of the files
+	Comment              string
+	Properties           []Property
+	Query                *Query // nil with USING
+	QueryText            string // the Query as written
+	QueryPos             Pos    // where QueryText starts
+	Format               string // in lower case
+	Options              []Property
+}
+
+// CreateTable is CREATE TABLE with columns, AS Query, or LIKE another table.
+type CreateTable struct {
+	At
+	Name                  []string
+	Replace               bool // CREATE OR REPLACE TABLE or REPLACE TABLE
+	IfNotExists, External bool
+	Columns               []ColumnDef // those declared with a type in PARTITIONED BY come last
+	Format                string      // of USING or STORED AS, in lower case; empty if neither is written
+	Options               []Property
+	PartitionBy           []string
+	Location, Comment     string
+	Properties            []Property
+	Query                 *Query
+	Like                  []string
+}
+
+// Rename is ALTER TABLE or ALTER VIEW .. RENAME TO.
+type Rename struct {
+	At
+	Name, To []string
+	View     bool
+}
+
+// AddColumns is ALTER TABLE .. ADD COLUMNS.
+type AddColumns struct {
+	At
+	Table   []string
+	Columns []ColumnDef
+}
+
+// AddPartitions is ALTER TABLE .. ADD PARTITION.
+type AddPartitions struct {
+	At
+	Table       []string
+	IfNotExists bool
+	Partitions  [][]PartitionValue
+}
+
+// DropPartitions is ALTER TABLE .. DROP PARTITION.
+type DropPartitions struct {
+	At
+	Table      []string
+	IfExists   bool
+	Partitions [][]PartitionValue
+}
+
+// RepairTable is [MSCK] REPAIR TABLE or ALTER TABLE .. RECOVER PARTITIONS.
+type RepairTable struct {
+	At
+	Table     []string
+	Add, Drop bool // whether to add partitions that have a folder, and drop those that have none
+}
+
+// SetProperties is ALTER TABLE or ALTER VIEW .. SET or UNSET TBLPROPERTIES.
+type SetProperties struct {
+	At
+	Name     []string
+	View     bool
+	Set      []Property
+	Unset    []string
+	IfExists bool
+}
+
+// AlterView is ALTER VIEW .. AS Query.
+type AlterView struct {
+	At
+	Name      []string
+	Query     *Query
+	QueryText string
+	QueryPos  Pos
+}
+
+// Refresh is REFRESH TABLE Table, or REFRESH Path.
+type Refresh struct {
+	At
+	Table []string
+	Path  string
+}
+
+// Insert is INSERT INTO or INSERT OVERWRITE a table. A WITH before INSERT is part of
+// the Query. In VALUES, DEFAULT is the unquoted Name `default`.
+type Insert struct {
+	At
+	Table       []string
+	Overwrite   bool
+	Partition   []PartitionValue
+	IfNotExists bool
+	Columns     []string
+	ByName      bool
+	Query       *Query
+}
+
+// InsertDirectory is INSERT OVERWRITE [LOCAL] DIRECTORY.
+type InsertDirectory struct {
+	At
+	Path    string // empty when only the option `path` gives it
+	Format  string // of USING or STORED AS, in lower case
+	Options []Property
+	Query   *Query
+}
+
+// Truncate is TRUNCATE TABLE.
+type Truncate struct {
+	At
+	Table     []string
+	Partition []PartitionValue
+}
+
+// Drop is DROP TABLE or DROP VIEW.
+type Drop struct {
+	At
+	Name           []string
+	View, IfExists bool
+}
+
+// CreateDatabase is CREATE DATABASE, SCHEMA or NAMESPACE.
+type CreateDatabase struct {
+	At
+	Name              []string
+	IfNotExists       bool
+	Location, Comment string
+	Properties        []Property
+}
+
+// DropDatabase is DROP DATABASE, SCHEMA or NAMESPACE.
+type DropDatabase struct {
+	At
+	Name              []string
+	IfExists, Cascade bool
+}
+
+// Use is USE Database.
+type Use struct {
+	At
+	Database []string
+}
+
+// Cache is CACHE [LAZY] TABLE, perhaps AS Query.
+type Cache struct {
+	At
+	Name      []string
+	Lazy      bool
+	Options   []Property
+	Query     *Query
+	QueryText string
+	QueryPos  Pos
+}
+
+// Uncache is UNCACHE TABLE.
+type Uncache struct {
+	At
+	Name     []string
+	IfExists bool
+}
+
+// ClearCache is CLEAR CACHE.
+type ClearCache struct{ At }
+
+// ShowTables is SHOW TABLES or SHOW VIEWS.
+type ShowTables struct {
+	At
+	Views    bool
+	Database []string
+	Pattern  string // of LIKE; "*" when absent
+}
+
+// ShowDatabases is SHOW DATABASES, SCHEMAS or NAMESPACES.
+type ShowDatabases struct {
+	At
+	Pattern string // "*" when absent
+}
+
+// ShowColumns is SHOW COLUMNS. The database of a second FROM is part of Table.
+type ShowColumns struct {
+	At
+	Table []string
+}
+
+// ShowPartitions is SHOW PARTITIONS.
+type ShowPartitions struct {
+	At
+	Table     []string
+	Partition []PartitionValue
+}
+
+// ShowFunctions is SHOW [USER | SYSTEM | ALL] FUNCTIONS.
+type ShowFunctions struct {
+	At
+	UserOnly bool
+	Pattern  string // "*" when absent
+}
+
+// ShowCreateTable is SHOW CREATE TABLE.
+type ShowCreateTable struct {
+	At
+	Table []string
+}
+
+// ShowProperties is SHOW TBLPROPERTIES, of one Key or of all.
+type ShowProperties struct {
+	At
+	Table []string
+	Key   string
+}
+
+// DescribeQuery is DESCRIBE [QUERY] query.
+type DescribeQuery struct {
+	At
+	Query *Query
+}
+
+// DescribeTable is DESCRIBE [TABLE] [EXTENDED | FORMATTED] Table [Column].
+type DescribeTable struct {
+	At
+	Table    []string
+	Extended bool
+	Column   []string
+}
+
+// DescribeFunction is DESCRIBE FUNCTION [EXTENDED] Name.
+type DescribeFunction struct {
+	At
+	Name     string
+	Extended bool
+}
+
+// DescribeDatabase is DESCRIBE DATABASE [EXTENDED] Name.
+type DescribeDatabase struct {
+	At
+	Name     []string
+	Extended bool
+}
+
+func (*Query) statement()            {}
+func (*Explain) statement()          {}
+func (*Analyze) statement()          {}
+func (*Set) statement()              {}
+func (*ShowSettings) statement()     {}
+func (*Reset) statement()            {}
+func (*CreateView) statement()       {}
+func (*CreateTable) statement()      {}
+func (*Rename) statement()           {}
+func (*AddColumns) statement()       {}
+func (*AddPartitions) statement()    {}
+func (*DropPartitions) statement()   {}
+func (*RepairTable) statement()      {}
+func (*SetProperties) statement()    {}
+func (*AlterView) statement()        {}
+func (*Refresh) statement()          {}
+func (*Insert) statement()           {}
+func (*InsertDirectory) statement()  {}
+func (*Truncate) statement()         {}
+func (*Drop) statement()             {}
+func (*CreateDatabase) statement()   {}
+func (*DropDatabase) statement()     {}
+func (*Use) statement()              {}
+func (*Cache) statement()            {}
+func (*Uncache) statement()          {}
+func (*ClearCache) statement()       {}
+func (*ShowTables) statement()       {}
+func (*ShowDatabases) statement()    {}
+func (*ShowColumns) statement()      {}
+func (*ShowPartitions) statement()   {}
+func (*ShowFunctions) statement()    {}
+func (*ShowCreateTable) statement()  {}
+func (*ShowProperties) statement()   {}
+func (*DescribeQuery) statement()    {}
+func (*DescribeTable) statement()    {}
+func (*DescribeFunction) statement() {}
+func (*DescribeDatabase) statement() {}
