@@ -1,0 +1,180 @@
+package aggregate
+
+import (
+	"math"
+	"strings"
+
+	"github.com/gsql/gsql/internal/decimal"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// The digits that Spark adds to a decimal for its sum and for its average.
+const (
+	sumDigits     = 10
+	averageDigits = 4
+)
+
+// maxDoubleDigits is the widest decimal average that Spark computes in doubles.
+const maxDoubleDigits = 15
+
+func widened(t *types.Type, digits, scale int) *types.Type {
+	return types.Decimal(min(t.Precision+digits, types.MaxPrecision), min(t.Scale+scale, types.MaxPrecision))
+}
+
+func isExact(t *types.Type) bool {
+	return t.IsIntegral() || t.Kind == types.KindDecimal || isAnsiInterval(t)
+}
+
+func isAnsiInterval(t *types.Type) bool {
+	return t.Kind == types.KindYearMonth || t.Kind == types.KindDayTime
+}
+
+func bindSum(c *function.Call) (*function.Bound, error) {
+	t := c.Args[0].Type
+	if !isExact(t) {
+		return bindFloatTotals(c, false)
+	}
+	result := t
+	switch {
+	case t.IsIntegral():
+		result = types.BigInt
+	case t.Kind == types.KindDecimal:
+		result = widened(t, sumDigits, 0)
+	}
+	return exactTotals(c, result, exactFinisher(result, overflow(c, result), total.sum)), nil
+}
+
+func bindAverage(c *function.Call) (*function.Bound, error) {
+	t := c.Args[0].Type
+	var result *types.Type
+	switch {
+	case !isExact(t):
+		return bindFloatTotals(c, true)
+	case t.IsIntegral():
+		bound := exactTotals(c, types.Double, finishIntegerAverage)
+		bound.Traits = function.Total
+		return bound, nil
+	case t.Kind == types.KindDecimal:
+		result = widened(t, averageDigits, averageDigits)
+	default:
+		result = widestInterval(t)
+	}
+	inDoubles := t.Kind == types.KindDecimal && result.Precision <= maxDoubleDigits && !isTry(c)
+	return exactTotals(c, result, exactFinisher(result, overflow(c, result), func(all total) (decimal.Int128, bool) {
+		sum, ok := all.sum()
+		switch {
+		case !ok:
+			return sum, false
+		case inDoubles:
+			return decimal.FromFloat64(decimal.ToFloat64(sum, 0)/float64(all.count)/math.Pow10(t.Scale), result.Scale)
+		}
+		return decimal.Quotient(sum, decimal.FromInt64(all.count), result.Scale-t.Scale, decimal.HalfUp)
+	})), nil
+}
+
+func widestInterval(t *types.Type) *types.Type {
+	if t.Kind == types.KindYearMonth {
+		return types.YearMonth
+	}
+	return types.DayTime
+}
+
+func isTry(c *function.Call) bool { return strings.HasPrefix(c.Name, "try_") }
+
+// overflow returns the outcome of a result that does not fit its type.
+func overflow(c *function.Call, result *types.Type) error {
+	if isTry(c) {
+		return function.ErrNull
+	}
+	class := "ARITHMETIC_OVERFLOW"
+	switch {
+	case result.Kind == types.KindDecimal:
+		class = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+	case result.IsInterval():
+		class = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+	}
+	return sqlerr.New(class, "The result of `%s` does not fit %s.", c.Name, result.SQL()).
+		Suggest("`try_%s` gives NULL instead.", strings.Replace(c.Name, "mean", "avg", 1))
+}
+
+func bindFloatTotals(c *function.Call, average bool) (*function.Bound, error) {
+	args, err := c.Expect(types.Double)
+	if err != nil {
+		return nil, c.WrongType(0, "a number or an interval")
+	}
+	return &function.Bound{Args: args, Result: types.Double, Traits: function.Total,
+		NewAccumulator: func() function.Accumulator { return &floatTotals{average: average} }}, nil
+}
+
+func exactTotals(c *function.Call, result *types.Type, finish finisher) *function.Bound {
+	storage := c.Args[0].Type.Storage()
+	bound := &function.Bound{Result: result, NewAccumulator: func() function.Accumulator {
+		switch storage {
+		case types.StoreInt8:
+			return &narrowTotals[int8]{finish: finish}
+		case types.StoreInt16:
+			return &narrowTotals[int16]{finish: finish}
+		case types.StoreInt32:
+			return &narrowTotals[int32]{finish: finish}
+		case types.StoreInt64:
+			return &narrowTotals[int64]{finish: finish}
+		}
+		return &wideTotals{finish: finish}
+	}}
+	if isTry(c) {
+		bound.Traits = function.Total
+	}
+	return bound
+}
+
+func finishIntegerAverage(out *vector.Vector, from, to int, totals func(g int) total) error {
+	return appendResults(out, from, to, func(g int) (float64, error) {
+		all := totals(g)
+		sum, _ := all.sum()
+		return decimal.ToFloat64(sum, 0) / float64(all.count), nullUnless(all.count > 0)
+	})
+}
+
+// exactFinisher stores what compute makes of each total as a value of type result.
+func exactFinisher(result *types.Type, tooLarge error, compute func(total) (decimal.Int128, bool)) finisher {
+	checked := func(all total) (decimal.Int128, error) {
+		if all.count == 0 {
+			return decimal.Int128{}, function.ErrNull
+		}
+		if x, ok := compute(all); ok && fits(x, result) {
+			return x, nil
+		}
+		return decimal.Int128{}, tooLarge
+	}
+	switch result.Storage() {
+	case types.StoreInt32:
+		return narrowFinisher[int32](checked)
+	case types.StoreInt64:
+		return narrowFinisher[int64](checked)
+	}
+	return func(out *vector.Vector, from, to int, totals func(g int) total) error {
+		return appendResults(out, from, to, func(g int) (decimal.Int128, error) { return checked(totals(g)) })
+	}
+}
+
+func narrowFinisher[R vector.Integer](checked func(total) (decimal.Int128, error)) finisher {
+	return func(out *vector.Vector, from, to int, totals func(g int) total) error {
+		return appendResults(out, from, to, func(g int) (R, error) {
+			x, err := checked(totals(g))
+			return R(x.Lo), err
+		})
+	}
+}
+
+func fits(x decimal.Int128, t *types.Type) bool {
+	switch t.Kind {
+	case types.KindDecimal:
+		return x.Fits(t.Precision)
+	case types.KindYearMonth:
+		return x == decimal.FromInt64(int64(int32(x.Lo)))
+	}
+	return x.IsInt64()
+}
