@@ -168,12 +168,7 @@ func ParseSpecial(s string, now time.Time, zone *time.Location) (instant, local 
 // AppendDate writes yyyy-mm-dd, with a sign on a year outside 0000 to 9999.
 func AppendDate(dst []byte, days int32) []byte {
 	y, m, d := CivilFromDays(days)
-	if y >= 0 && y <= 9999 {
-		dst = appendTwo(appendTwo(dst, y/100), y%100)
-	} else {
-		dst = appendYear(dst, y, 4)
-	}
-	return appendTwo(append(appendTwo(append(dst, '-'), m), '-'), d)
+	return appendTwo(append(appendTwo(append(appendYear(dst, y, 4), '-'), m), '-'), d)
 }
 
 // AppendTimestamp writes an instant as the clocks of zone show it, without
@@ -204,12 +199,20 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 
 // appendYear marks a year that overflows a width of four or more with a plus sign.
 func appendYear(dst []byte, y, width int) []byte {
-	if y < 0 {
-		dst = append(dst, '-')
-	} else if width >= 4 && int64(y) >= powersOfTen[width] {
+	if width == 4 && y >= 0 && y <= 9999 {
+		return appendTwo(appendTwo(dst, y/100), y%100)
+	}
+	if width >= 4 && int64(y) >= powersOfTen[width] {
 		dst = append(dst, '+')
 	}
-	return appendPadded(dst, int64(max(y, -y)), width)
+	return appendSigned(dst, y, width)
+}
+
+func appendSigned(dst []byte, n, width int) []byte {
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	return appendPadded(dst, int64(n), width)
 }
 
 func appendFraction(dst []byte, micros int64) []byte {
