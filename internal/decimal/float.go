@@ -1,0 +1,78 @@
+package decimal
+
+import (
+	"math"
+	"strconv"
+)
+
+// ToFloat64 returns the double nearest to a decimal.
+func ToFloat64(unscaled Int128, scale int) float64 {
+	// Both operands are exact within these bounds, so the division rounds once.
+	if n := int64(unscaled.Lo); unscaled.IsInt64() && n >= -1<<53 && n <= 1<<53 && scale <= 22 {
+		return float64(n) / math.Pow10(scale)
+	}
+	return toFloat(unscaled, scale, 64)
+}
+
+// ToFloat32 returns the float nearest to a decimal.
+func ToFloat32(unscaled Int128, scale int) float32 { return float32(toFloat(unscaled, scale, 32)) }
+
+func toFloat(unscaled Int128, scale, size int) float64 {
+	var buffer [MaxDigits + 4]byte
+	f, _ := strconv.ParseFloat(string(Append(buffer[:0], unscaled, scale)), size) // the text is a number in range
+	return f
+}
+
+// Printed returns the decimal that Java 17 prints for a finite float (size 32) or
+// double (size 64), without trailing zeros. Its scale may be negative or above 38.
+// Spark rounds and casts from these digits, not from the exact binary value.
+func Printed(f float64, size int) (unscaled Int128, scale int) {
+	abs := math.Abs(f)
+	if abs < 1<<63 && abs == math.Trunc(abs) {
+		unscaled.Lo, scale = printedInteger(abs, size)
+	} else {
+		unscaled.Lo, scale = printedFraction(abs, size)
+	}
+	for unscaled.Lo != 0 && unscaled.Lo%10 == 0 {
+		unscaled.Lo /= 10
+		scale--
+	}
+	return unscaled.negIf(int64(math.Float64bits(f)) >> 63), scale
+}
+
+// printedInteger keeps every digit but those well below the precision of the type.
+func printedInteger(f float64, size int) (digits uint64, scale int) {
+	significantBits := 53
+	if size == 32 {
+		significantBits = 24
+	}
+	_, length := math.Frexp(f)
+	dropped := int(float64(max(length-significantBits-2, 0)) * (math.Ln2 / math.Ln10))
+	unit := powers[dropped].Lo
+	return (uint64(f) + unit/2) / unit, -dropped
+}
+
+// printedFraction gives the fewest digits that read back as f, but at least two.
+func printedFraction(f float64, size int) (digits uint64, scale int) {
+	var buffer [32]byte
+	text := strconv.AppendFloat(buffer[:0], f, 'e', -1, size)
+	if text[1] == 'e' {
+		text = strconv.AppendFloat(buffer[:0], f, 'e', 1, size)
+	}
+	digits = uint64(text[0] - '0')
+	for _, digit := range text[2:] {
+		if digit == 'e' {
+			break
+		}
+		digits = digits*10 + uint64(digit-'0')
+		scale++
+	}
+	exponent, _ := strconv.Atoi(string(text[scale+3:]))
+	return digits, scale - exponent
+}
+
+// FromFloat64 rounds the printed form of the finite f half up, and reports whether that has at most 38 digits.
+func FromFloat64(f float64, scale int) (Int128, bool) {
+	unscaled, from := Printed(f, 64)
+	return Rescale(unscaled, from, scale)
+}
