@@ -1,0 +1,141 @@
+package operator
+
+import (
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// operation is one of the arithmetic operators.
+type operation uint8
+
+const (
+	add operation = iota
+	subtract
+	multiply
+	divide
+	quotient // div
+	remainder
+	modulo // pmod
+)
+
+// arithmetic is a call of an arithmetic operator that is being bound.
+type arithmetic struct {
+	*function.Call
+	op          operation
+	try         bool
+	left, right *types.Type
+}
+
+func checked(op operation) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		return arithmetic{c, op, false, c.Args[0].Type, c.Args[1].Type}.bind()
+	}
+}
+
+func tried(op operation) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		a := arithmetic{c, op, true, c.Args[0].Type, c.Args[1].Type}
+		b, err := a.bind()
+		if err != nil {
+			return nil, err
+		}
+		b.Traits = safe
+		// A cast that fails must give NULL too.
+		for i, to := range b.Args {
+			if from := c.Args[i].Type; !cast.Total(from, to) {
+				if err := a.castInside(b, i); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return b, nil
+	}
+}
+
+// castInside makes the kernel of b cast argument i, in place of the binder.
+func (a arithmetic) castInside(b *function.Bound, i int) error {
+	from, to := a.Args[i].Type, b.Args[i]
+	convert, err := cast.New(from, to, cast.Options{Zone: a.Env.Zone, Try: a.try})
+	b.Args[i], b.NewKernel = from, preceded(b.NewKernel, i, convert, to)
+	return err
+}
+
+func (a arithmetic) bind() (*function.Bound, error) {
+	if isTemporal(a.left) || isTemporal(a.right) {
+		return a.bindTemporal()
+	}
+	t := cast.Common(a.left, a.right)
+	if t == nil || !t.IsNumeric() && t.Kind != types.KindNull || a.op == quotient && t.IsFloating() {
+		return nil, mismatch(a.Call)
+	}
+	switch {
+	case t.Kind == types.KindDecimal && (a.op != divide || a.left.Kind != types.KindNull):
+		return a.bindDecimal(), nil
+	case a.op == quotient:
+		t = types.BigInt
+	case a.op == divide || t.Kind == types.KindNull:
+		t = types.Double
+	}
+	return a.bindPlain(t, t), nil
+}
+
+// bindPlain binds two operands of one type that is held in an integer or a float.
+func (a arithmetic) bindPlain(operands, result *types.Type) *function.Bound {
+	errs, divisor := a.failures(operands), a.constantDivisor(operands)
+	total := a.op <= multiply && operands.IsFloating() || divisor != nil && (a.op != quotient || divisor != any(int64(-1)) && divisor != any(int32(-1)))
+	b := &function.Bound{Args: both(operands), Result: result, Traits: traits(total)}
+	switch {
+	case operands.Kind == types.KindFloat:
+		b.NewKernel = looping(floatLoop[float32](a.op), errs)
+	case operands.Kind == types.KindDouble:
+		b.NewKernel = looping(floatLoop[float64](a.op), errs)
+	default:
+		by, _ := vector.AsInt64(divisor)
+		b.NewKernel = byWidth(operands, looping(integerLoop[int8](a.op, by), errs), looping(integerLoop[int16](a.op, by), errs),
+			looping(integerLoop[int32](a.op, by), errs), looping(integerLoop[int64](a.op, by), errs))
+	}
+	return b
+}
+
+// constantDivisor returns the right operand of a division as a t, if it is a constant other than zero.
+func (a arithmetic) constantDivisor(t *types.Type) any {
+	value, _ := constantAs(a.Call, 1, t)
+	if zero, _ := cast.Value(int8(0), types.TinyInt, t, cast.Options{}); a.op < divide || value == zero {
+		return nil
+	}
+	return value
+}
+
+// failures returns the errors of an operation on values of type t.
+func (a arithmetic) failures(t *types.Type) failures {
+	if a.try {
+		return failures{function.ErrNull, function.ErrNull}
+	}
+	overflow, zero := "ARITHMETIC_OVERFLOW", "DIVIDE_BY_ZERO"
+	switch {
+	case a.op >= remainder:
+		zero = "REMAINDER_BY_ZERO"
+	case t.IsInterval() && a.op == divide:
+		zero = "INTERVAL_DIVIDED_BY_ZERO"
+	}
+	switch {
+	case t.Kind == types.KindDecimal:
+		overflow = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+	case t.Kind == types.KindTinyInt || t.Kind == types.KindSmallInt:
+		overflow = "BINARY_ARITHMETIC_OVERFLOW"
+	case t.IsInterval() && t.Kind != types.KindCalendar && a.op <= subtract:
+		overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+	}
+	advice := [...]string{"try_add", "try_subtract", "try_multiply", "try_divide", "try_divide", "try_mod", "try_mod"}[a.op]
+	return failures{
+		overflow: tooLarge(overflow, a.Name, t).Suggest("Use a wider type, or `%s` to get NULL.", advice),
+		zero:     sqlerr.New(zero, "Division by zero.").Suggest("Use `%s` to get NULL where the divisor is zero.", advice),
+	}
+}
+
+func tooLarge(class, name string, t *types.Type) *sqlerr.Error {
+	return sqlerr.New(class, "The result of `%s` does not fit %s.", name, t.SQL())
+}

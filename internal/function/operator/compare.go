@@ -1,0 +1,139 @@
+package operator
+
+import (
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+type test uint8
+
+const (
+	equal test = iota
+	less
+	greater
+)
+
+// relation is a comparison operator. Every type has a total order, so `<=` is "not greater".
+type relation struct {
+	test    test
+	negated bool
+}
+
+// mirrored returns the relation for operands in the opposite order.
+func (r relation) mirrored() relation {
+	r.test = [...]test{equal: equal, less: greater, greater: less}[r.test]
+	return r
+}
+
+// holds reports whether the relation is true of two values in the given order (-1, 0 or 1).
+func (r relation) holds(order int) bool {
+	return (order == [...]int{equal: 0, less: -1, greater: 1}[r.test]) != r.negated
+}
+
+func (r relation) bind(c *function.Call) (*function.Bound, error) {
+	t, err := comparedType(c)
+	if err != nil {
+		return nil, err
+	}
+	b := &function.Bound{Args: both(t), Result: types.Boolean, Traits: safe}
+	// A constant goes right. Between two columns, there is no loop for "greater".
+	left, right := c.Args[0].Constant, c.Args[1].Constant
+	if !right && (left || r.test == greater) {
+		b.NewKernel = function.Shared(r.mirrored().kernel(t, left))
+		return swapped(b), nil
+	}
+	b.NewKernel = function.Shared(r.kernel(t, right))
+	return b, nil
+}
+
+// comparedType returns the type to which both sides are cast.
+func comparedType(c *function.Call) (*types.Type, error) {
+	left, right := c.Args[0].Type, c.Args[1].Type
+	t := cast.Common(left, right)
+	switch {
+	case left.IsNested() && cast.SameShape(left, right):
+		t = left
+	case left.IsNested():
+		t = cast.Tightest(left, right)
+	case t != nil && t.Kind == types.KindDecimal:
+		t = cast.Common(asDecimal(c.Args[0], right), asDecimal(c.Args[1], left))
+	}
+	if t == nil {
+		return nil, mismatch(c)
+	}
+	return t, c.Orderable(t)
+}
+
+// comparison fills marks, which is not empty, whatever lies under the NULLs.
+type comparison func(marks []bool, a, b *vector.Vector)
+
+func (r relation) kernel(t *types.Type, constantRight bool) function.Kernel {
+	compare := r.comparison(t, constantRight)
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		out.Resize(n)
+		out.MergeNulls(args...)
+		if n > 0 {
+			compare(vector.Values[bool](out), args[0], args[1])
+		}
+		return nil
+	}
+}
+
+func bindNullSafeEqual(c *function.Call) (*function.Bound, error) {
+	b, err := relation{test: equal}.bind(c)
+	if err != nil {
+		return nil, err
+	}
+	newEqual := b.NewKernel
+	b.Traits, b.NewKernel = function.Total, func() function.Kernel {
+		equal := newEqual()
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			err := equal(out, args, n)
+			marks := vector.Values[bool](out)
+			for i, null := range out.Nulls {
+				if null {
+					marks[i] = args[0].IsNull(i) && args[1].IsNull(i)
+				}
+			}
+			out.Nulls = out.Nulls[:0]
+			return err
+		}
+	}
+	return b, nil
+}
+
+func not(out *vector.Vector, args []*vector.Vector, n int) error {
+	out.Resize(n)
+	out.MergeNulls(args...)
+	invert(vector.Values[bool](out), vector.Values[bool](args[0]))
+	return nil
+}
+
+func invert(dst, src []bool) {
+	for i, mark := range src[:len(dst)] {
+		dst[i] = !mark
+	}
+}
+
+func fill(marks []bool, value bool) {
+	for i := range marks {
+		marks[i] = value
+	}
+}
+
+func bindNullTest(null bool) binder {
+	return function.Signature(types.Boolean, function.Total, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+		out.Resize(n)
+		switch marks := vector.Values[bool](out); {
+		case !args[0].HasNulls():
+			fill(marks, !null)
+		case null:
+			copy(marks, args[0].Nulls)
+		default:
+			invert(marks, args[0].Nulls)
+		}
+		return nil
+	}), nil)
+}

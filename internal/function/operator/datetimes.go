@@ -1,0 +1,188 @@
+package operator
+
+import (
+	"time"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/decimal"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func isTemporal(t *types.Type) bool { return t.IsDatetime() || t.IsInterval() }
+
+func (a arithmetic) bindTemporal() (*function.Bound, error) {
+	switch a.op {
+	case add, subtract:
+		return a.bindTemporalSum()
+	case multiply, divide:
+		return a.bindScaledInterval()
+	case quotient:
+		if t := cast.Common(a.left, a.right); t != nil && t.IsInterval() && t.Kind != types.KindCalendar {
+			return a.bindIntervalQuotient(t), nil
+		}
+	}
+	return nil, mismatch(a.Call)
+}
+
+// turned returns the call with its operands in the opposite order.
+func (a arithmetic) turned() arithmetic {
+	c := *a.Call
+	c.Args = []function.Arg{a.Args[1], a.Args[0]}
+	return arithmetic{&c, a.op, a.try, a.right, a.left}
+}
+
+func (a arithmetic) bindTemporalSum() (*function.Bound, error) {
+	// The point in time goes first.
+	isPoint := func(t *types.Type) bool { return t.IsDatetime() || t.Kind == types.KindString }
+	if a.op == add && isPoint(a.right) && !isPoint(a.left) {
+		b, err := a.turned().bindTemporalSum()
+		if err != nil {
+			return nil, err
+		}
+		return swapped(b), nil
+	}
+	common := cast.Common(a.left, a.right)
+	switch {
+	case common != nil && common.IsInterval():
+		return a.bindIntervalSum(common), nil
+	case common != nil && a.op == subtract:
+		return a.bindDifference(common), nil
+	case a.left.IsDatetime() && a.right.Kind == types.KindNull:
+		return a.bindMove(a.left, types.DayTime), nil
+	case a.left.IsDatetime() && a.right.IsInterval():
+		return a.bindMove(a.left, a.right), nil
+	case a.left.Kind == types.KindString && (a.right.Kind == types.KindDayTime || a.right.Kind == types.KindCalendar):
+		return a.bindMovedText()
+	case a.left.Kind == types.KindDate && a.right.IsIntegral() && a.right.Kind != types.KindBigInt:
+		return &function.Bound{
+			Args: []*types.Type{types.Date, types.Int}, Result: types.Date, Traits: safe,
+			NewKernel: looping(addDays[int32](a.direction(), 1), failures{}),
+		}, nil
+	case a.left.Kind == types.KindDate:
+		return nil, a.WrongType(1, "an INT or an interval")
+	}
+	return nil, mismatch(a.Call)
+}
+
+func (a arithmetic) direction() int32 { return 1 - 2*int32(vector.Bit(a.op == subtract)) }
+
+// addDays wraps around at the ends of the range, as Spark does.
+func addDays[T int32 | int64](direction int32, day T) loop[int32, T, int32] {
+	return func(r, a []int32, b []T) fault {
+		a, b = a[:len(r)], b[:len(r)]
+		for i := range r {
+			days := b[i]
+			if day != 1 {
+				days /= day
+			}
+			r[i] = a[i] + int32(days)*direction
+		}
+		return 0
+	}
+}
+
+func (a arithmetic) clock(t *types.Type) *time.Location {
+	if t.Kind == types.KindTimestamp {
+		return a.Env.Zone
+	}
+	return time.UTC
+}
+
+// bindDifference subtracts two dates, or the clock readings of two timestamps.
+func (a arithmetic) bindDifference(t *types.Type) *function.Bound {
+	if t.Kind == types.KindDate {
+		result := types.IntervalOf(types.Day, types.Day)
+		days := eachRow(func(x, y int32) (int64, fault) {
+			micros, ok := datetime.Scale(int64(x)-int64(y), datetime.MicrosPerDay)
+			return micros, overflowIf(!ok)
+		})
+		return &function.Bound{Args: both(t), Result: result, Traits: function.Strict, NewKernel: looping(days, a.failures(result))}
+	}
+	zone := a.clock(t)
+	micros := eachRow(func(x, y int64) (int64, fault) {
+		difference := decimal.FromInt64(datetime.ToLocal(x, zone)).Sub(decimal.FromInt64(datetime.ToLocal(y, zone)))
+		return int64(difference.Lo), overflowIf(!difference.IsInt64())
+	})
+	return &function.Bound{Args: both(t), Result: types.DayTime, Traits: function.Strict, NewKernel: looping(micros, a.failures(types.DayTime))}
+}
+
+// bindMove moves a date or timestamp by an interval.
+func (a arithmetic) bindMove(point, interval *types.Type) *function.Bound {
+	if point.Kind == types.KindDate && interval.Kind == types.KindDayTime && interval.To != types.Day {
+		point = types.Timestamp
+	}
+	b := &function.Bound{Args: []*types.Type{point, interval}, Result: point, Traits: function.Strict}
+	if point.Kind == types.KindDate && interval.Kind == types.KindDayTime {
+		b.Traits, b.NewKernel = safe, looping(addDays[int64](a.direction(), datetime.MicrosPerDay), failures{})
+		return b
+	}
+	switch zone := a.clock(point); {
+	case point.Kind == types.KindDate && interval.Kind == types.KindYearMonth:
+		b.NewKernel = moving(a, func(days, months int32) (int32, error) { return datetime.AddMonths(days, int(months)) })
+	case point.Kind == types.KindDate:
+		b.NewKernel = moving(a, addCalendarToDate)
+	case interval.Kind == types.KindYearMonth:
+		b.NewKernel = moving(a, func(micros int64, months int32) (int64, error) {
+			return datetime.AddInterval(micros, types.Interval{Months: months}, zone)
+		})
+	case interval.Kind == types.KindDayTime:
+		b.NewKernel = moving(a, func(micros, by int64) (int64, error) { return datetime.AddDayTime(micros, by, zone) })
+	default:
+		b.NewKernel = moving(a, func(micros int64, by types.Interval) (int64, error) { return datetime.AddInterval(micros, by, zone) })
+	}
+	if a.op == subtract {
+		b.NewKernel = preceded(b.NewKernel, 1, signKernel(negative, interval, a.failures(interval)), interval)
+	}
+	return b
+}
+
+func moving[P, I vector.Fixed](a arithmetic, move func(P, I) (P, error)) func() function.Kernel {
+	if !a.try {
+		return function.Map2(move)
+	}
+	return function.Map2(func(point P, by I) (P, error) {
+		moved, err := move(point, by)
+		if err != nil {
+			err = function.ErrNull
+		}
+		return moved, err
+	})
+}
+
+func addCalendarToDate(days int32, by types.Interval) (int32, error) {
+	if by.Micros != 0 {
+		return 0, sqlerr.New("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "A date can only be moved by whole days.").
+			Suggest("Cast the date to TIMESTAMP first.")
+	}
+	days, err := datetime.AddMonths(days, int(by.Months))
+	if err != nil {
+		return 0, err
+	}
+	moved := int64(days) + int64(by.Days)
+	return datetime.Checked(int32(moved), cast.FitsInteger(moved, types.Date))
+}
+
+// bindMovedText moves a string as a timestamp, and gives a string again.
+func (a arithmetic) bindMovedText() (*function.Bound, error) {
+	b := a.bindMove(types.Timestamp, a.right)
+	if err := a.castInside(b, 0); err != nil {
+		return nil, err
+	}
+	newMove := b.NewKernel
+	newText, err := cast.New(types.Timestamp, types.String, cast.Options{Zone: a.Env.Zone})
+	b.Result, b.NewKernel = types.String, func() function.Kernel {
+		move, text, moved := newMove(), newText(), []*vector.Vector{vector.New(types.Timestamp)}
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			moved[0].Reset()
+			if err := move(moved[0], args, n); err != nil {
+				return err
+			}
+			return text(out, moved, n)
+		}
+	}
+	return b, err
+}

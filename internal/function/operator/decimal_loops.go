@@ -1,0 +1,183 @@
+package operator
+
+import (
+	"unsafe"
+
+	"github.com/gsql/gsql/internal/decimal"
+)
+
+type wide = decimal.Int128
+
+// unscaled is the Go type of a decimal.
+type unscaled interface{ int64 | wide }
+
+// load widens a decimal. The compiler settles the branch for each type.
+func load[T unscaled](p *T) wide {
+	if unsafe.Sizeof(*p) == 8 {
+		return decimal.FromInt64(*(*int64)(unsafe.Pointer(p)))
+	}
+	return *(*wide)(unsafe.Pointer(p))
+}
+
+func store[T unscaled](p *T, value wide) {
+	if unsafe.Sizeof(*p) == 8 {
+		*(*uint64)(unsafe.Pointer(p)) = value.Lo
+	} else {
+		*(*wide)(unsafe.Pointer(p)) = value
+	}
+}
+
+// factors returns what brings the operands of a sum to one scale. The right one is negative for a difference.
+func (p decimalPlan) factors() (left, right wide) {
+	scale := max(p.left.Scale, p.right.Scale)
+	left, right = decimal.Pow10(scale-p.left.Scale), decimal.Pow10(scale-p.right.Scale)
+	if p.op == subtract {
+		right = right.Neg()
+	}
+	return left, right
+}
+
+// narrowLoop serves + - * with a result of at most 18 digits, which cannot overflow.
+func (p decimalPlan) narrowLoop() loop[int64, int64, int64] {
+	wideLeft, wideRight := p.factors()
+	left, right := int64(wideLeft.Lo), int64(wideRight.Lo)
+	return func(r, a, b []int64) fault {
+		switch {
+		case p.op == multiply:
+			multiplyNarrow(r, a, b)
+		case p.constantLeft:
+			scaleAndShift(r, b, right, a[0]*left)
+		case p.constantRight:
+			scaleAndShift(r, a, left, b[0]*right)
+		default:
+			addNarrow(r, a, b, left, right)
+		}
+		return 0
+	}
+}
+
+func multiplyNarrow(r, a, b []int64) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i] * b[i]
+	}
+}
+
+func scaleAndShift(r, a []int64, factor, offset int64) {
+	for i, x := range a[:len(r)] {
+		r[i] = x*factor + offset
+	}
+}
+
+func addNarrow(r, a, b []int64, left, right int64) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i]*left + b[i]*right
+	}
+}
+
+func wideSumLoop[A, B unscaled](p decimalPlan) loop[A, B, wide] {
+	left, right := p.factors()
+	exact := p.result.Scale == max(p.left.Scale, p.right.Scale)
+	small := exact && left.IsInt64() && right.IsInt64()
+	return func(r []wide, a []A, b []B) (faults fault) {
+		a, b = a[:len(r)], b[:len(r)]
+		if !p.capped {
+			addWide(r, a, b, left, right)
+			return 0
+		}
+		for i := range r {
+			x, y := load(&a[i]), load(&b[i])
+			if small && x.IsInt64() && y.IsInt64() {
+				r[i] = decimal.Mul64(int64(x.Lo), int64(left.Lo)).Add(decimal.Mul64(int64(y.Lo), int64(right.Lo)))
+				continue
+			}
+			if p.op == subtract {
+				y = y.Neg()
+			}
+			var ok bool
+			r[i], ok = decimal.Sum(x, p.left.Scale, y, p.right.Scale, p.result.Scale)
+			faults |= overflowIf(!ok)
+		}
+		return faults
+	}
+}
+
+func addWide[A, B unscaled](r []wide, a []A, b []B, left, right wide) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = load(&a[i]).Mul(left).Add(load(&b[i]).Mul(right))
+	}
+}
+
+func wideProductLoop[A, B unscaled](p decimalPlan) loop[A, B, wide] {
+	drop := p.left.Scale + p.right.Scale - p.result.Scale
+	return func(r []wide, a []A, b []B) (faults fault) {
+		a, b = a[:len(r)], b[:len(r)]
+		if !p.capped {
+			multiplyWide(r, a, b)
+			return 0
+		}
+		if drop == 0 && multiplySmall(r, a, b) {
+			return 0
+		}
+		for i := range r {
+			var ok bool
+			r[i], ok = decimal.Product(load(&a[i]), load(&b[i]), drop)
+			faults |= overflowIf(!ok)
+		}
+		return faults
+	}
+}
+
+func multiplyWide[A, B unscaled](r []wide, a []A, b []B) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = load(&a[i]).Mul(load(&b[i]))
+	}
+}
+
+// multiplySmall multiplies the low words, and reports whether no operand had
+// more. The product of two int64s always has fewer than 39 digits.
+func multiplySmall[A, B unscaled](r []wide, a []A, b []B) bool {
+	a, b = a[:len(r)], b[:len(r)]
+	var high int64
+	for i := range r {
+		x, y := load(&a[i]), load(&b[i])
+		high |= (x.Hi ^ int64(x.Lo)>>63) | (y.Hi ^ int64(y.Lo)>>63)
+		r[i] = decimal.Mul64(int64(x.Lo), int64(y.Lo))
+	}
+	return high == 0
+}
+
+func divisionLoop[A, B, R unscaled](p decimalPlan) loop[A, B, R] {
+	return func(r []R, a []A, b []B) (faults fault) {
+		a, b = a[:len(r)], b[:len(r)]
+		for i := range r {
+			y := load(&b[i])
+			if y.IsZero() {
+				faults |= dividedByZero
+				continue
+			}
+			result, ok := p.divided(load(&a[i]), y)
+			store(&r[i], result)
+			faults |= overflowIf(!ok)
+		}
+		return faults
+	}
+}
+
+func (p *decimalPlan) divided(x, y wide) (result wide, ok bool) {
+	switch p.op {
+	case divide:
+		return decimal.Quotient(x, y, p.result.Scale-p.left.Scale+p.right.Scale, decimal.HalfUp)
+	case quotient: // Spark keeps the low 64 bits of a larger one
+		return decimal.Quotient(x, y, p.right.Scale-p.left.Scale, decimal.Down)
+	}
+	rest := decimal.Remainder(x, p.left.Scale, y, p.right.Scale)
+	if p.op == remainder || rest.Sign() >= 0 || y.Sign() < 0 {
+		return rest, true
+	}
+	rest, ok = decimal.Sum(rest, p.result.Scale, y, p.right.Scale, p.result.Scale)
+	return rest, ok && rest.Fits(p.result.Precision)
+}

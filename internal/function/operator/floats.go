@@ -1,0 +1,66 @@
+package operator
+
+import (
+	"math"
+
+	"github.com/gsql/gsql/internal/vector"
+)
+
+type float interface{ float32 | float64 }
+
+func floatLoop[T float](op operation) loop[T, T, T] {
+	switch op {
+	case add:
+		return addFloats[T]
+	case subtract:
+		return subtractFloats[T]
+	case multiply:
+		return multiplyFloats[T]
+	case divide:
+		return divideFloats[T]
+	}
+	return eachRow(func(x, y T) (T, fault) {
+		if y == 0 {
+			return 0, dividedByZero
+		}
+		rest := T(math.Mod(float64(x), float64(y)))
+		if op == modulo && rest < 0 {
+			rest = T(math.Mod(float64(rest+y), float64(y)))
+		}
+		return rest, 0
+	})
+}
+
+func addFloats[T float](r, a, b []T) fault {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i] + b[i]
+	}
+	return 0
+}
+
+func subtractFloats[T float](r, a, b []T) fault {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i] - b[i]
+	}
+	return 0
+}
+
+func multiplyFloats[T float](r, a, b []T) fault {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i] * b[i]
+	}
+	return 0
+}
+
+func divideFloats[T float](r, a, b []T) fault {
+	a, b = a[:len(r)], b[:len(r)]
+	zeros := 0
+	for i := range r {
+		zeros |= vector.Bit(b[i] == 0)
+		r[i] = a[i] / b[i]
+	}
+	return fault(zeros) * dividedByZero
+}

@@ -1,0 +1,96 @@
+package operator
+
+import (
+	"math/bits"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// fault says what went wrong in some row of a loop.
+type fault uint8
+
+const (
+	overflowed fault = 1 << iota
+	dividedByZero
+)
+
+func overflowIf(b bool) fault { return fault(vector.Bit(b)) }
+
+// loop computes every row, whatever lies under the NULLs, so it needs no branch
+// for them. Its slices have one length, which is not 0.
+type loop[A, B, R vector.Fixed] = func(r []R, a []A, b []B) fault
+
+// failures are the errors that faults stand for. function.ErrNull makes the row NULL.
+type failures struct{ overflow, zero error }
+
+// looping runs a loop over the batch. Only after a fault does it run it again,
+// row by row, to see whether a row that counts is to blame.
+func looping[A, B, R vector.Fixed](compute loop[A, B, R], errs failures) func() function.Kernel {
+	return function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+		out.Resize(n)
+		out.MergeNulls(args...)
+		r, a, b := vector.Values[R](out), vector.Values[A](args[0]), vector.Values[B](args[len(args)-1])
+		if n == 0 || compute(r, a, b) == 0 {
+			return nil
+		}
+		return function.Fill(out, args, n, func(i int) (R, error) {
+			switch compute(r[i:i+1], a[i:i+1], b[i:i+1]) {
+			case 0:
+				return r[i], nil
+			case overflowed:
+				return r[i], errs.overflow
+			}
+			return r[i], errs.zero
+		})
+	})
+}
+
+// eachRow makes a loop of work that is too long to gain from being inlined.
+func eachRow[A, B, R vector.Fixed](row func(A, B) (R, fault)) loop[A, B, R] {
+	return func(r []R, a []A, b []B) (faults fault) {
+		for i := range r {
+			var f fault
+			r[i], f = row(a[i], b[i])
+			faults |= f
+		}
+		return faults
+	}
+}
+
+// byWidth picks the kernel for a type that is held in a signed integer.
+func byWidth(t *types.Type, kernels ...func() function.Kernel) func() function.Kernel {
+	return kernels[bits.TrailingZeros(uint(t.Width()))]
+}
+
+// swapped returns b for operands in the opposite order.
+func swapped(b *function.Bound) *function.Bound {
+	turned := *b
+	turned.Args = []*types.Type{b.Args[1], b.Args[0]}
+	turned.NewKernel = func() function.Kernel {
+		kernel, pair := b.NewKernel(), make([]*vector.Vector, 2)
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			pair[0], pair[1] = args[1], args[0]
+			return kernel(out, pair, n)
+		}
+	}
+	return &turned
+}
+
+// preceded returns a kernel that first passes argument i through another kernel, whose result has type t.
+func preceded(newKernel func() function.Kernel, i int, newFirst func() function.Kernel, t *types.Type) func() function.Kernel {
+	return func() function.Kernel {
+		kernel, first, between := newKernel(), newFirst(), vector.New(t)
+		var changed []*vector.Vector
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			between.Reset()
+			if err := first(between, args[i:i+1], n); err != nil {
+				return err
+			}
+			changed = append(changed[:0], args...)
+			changed[i] = between
+			return kernel(out, changed, n)
+		}
+	}
+}

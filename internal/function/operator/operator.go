@@ -1,0 +1,89 @@
+// Package operator holds arithmetic, comparisons and the other operators, as
+// table entries named by their symbols.
+package operator
+
+import (
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+type binder = func(*function.Call) (*function.Bound, error)
+
+// Functions returns the entries of this family.
+func Functions() []function.Function {
+	entry := func(name string, arity int, usage, summary string, bind binder, aliases ...string) function.Function {
+		return function.Function{Name: name, Aliases: aliases, Usage: usage, Summary: summary, MinArgs: arity, MaxArgs: arity, Bind: bind}
+	}
+	return []function.Function{
+		entry("+", 2, "a + b", "Adds numbers or intervals, or moves a date or timestamp forward.", checked(add)),
+		entry("-", 2, "a - b", "Subtracts numbers, intervals, dates or timestamps.", checked(subtract)),
+		entry("*", 2, "a * b", "Multiplies a number or an interval by a number.", checked(multiply)),
+		entry("/", 2, "a / b", "Divides, keeping the fraction.", checked(divide)),
+		entry("%", 2, "a % b", "The remainder of a division, with the sign of a.", checked(remainder), "mod"),
+		entry("div", 2, "a div b", "Divides and drops the fraction.", checked(quotient)),
+		entry("pmod", 2, "pmod(a, b)", "The remainder of a division, which is not negative if b is positive.", checked(modulo)),
+		entry("try_add", 2, "try_add(a, b)", "a + b, or NULL where that fails.", tried(add)),
+		entry("try_subtract", 2, "try_subtract(a, b)", "a - b, or NULL where that fails.", tried(subtract)),
+		entry("try_multiply", 2, "try_multiply(a, b)", "a * b, or NULL where that fails.", tried(multiply)),
+		entry("try_divide", 2, "try_divide(a, b)", "a / b, or NULL where that fails.", tried(divide)),
+		entry("try_mod", 2, "try_mod(a, b)", "a % b, or NULL where that fails.", tried(remainder)),
+		entry("negative", 1, "negative(x)", "A number or interval with the opposite sign.", bindSign(negative)),
+		entry("positive", 1, "positive(x)", "A number or interval as it is.", bindSign(positive)),
+		entry("abs", 1, "abs(x)", "A number or interval without its sign.", bindSign(absolute)),
+
+		entry("&", 2, "a & b", "The bitwise AND of two integers.", bindBitwise(bitAnd)),
+		entry("|", 2, "a | b", "The bitwise OR of two integers.", bindBitwise(bitOr)),
+		entry("^", 2, "a ^ b", "The bitwise exclusive OR of two integers.", bindBitwise(bitXor)),
+		entry("~", 1, "~x", "An integer with every bit inverted.", bindInvert),
+		entry("<<", 2, "x << n", "Shifts bits to the left.", bindShift(shiftLeft), "shiftleft"),
+		entry(">>", 2, "x >> n", "Shifts bits to the right, keeping the sign.", bindShift(shiftRight), "shiftright"),
+		entry(">>>", 2, "x >>> n", "Shifts bits to the right, filling with zeros.", bindShift(shiftUnsigned), "shiftrightunsigned"),
+
+		entry("=", 2, "a = b", "Whether a equals b.", relation{test: equal}.bind, "=="),
+		entry("!=", 2, "a != b", "Whether a differs from b.", relation{test: equal, negated: true}.bind, "<>"),
+		entry("<", 2, "a < b", "Whether a is less than b.", relation{test: less}.bind),
+		entry("<=", 2, "a <= b", "Whether a is at most b.", relation{test: greater, negated: true}.bind),
+		entry(">", 2, "a > b", "Whether a is greater than b.", relation{test: greater}.bind),
+		entry(">=", 2, "a >= b", "Whether a is at least b.", relation{test: less, negated: true}.bind),
+		entry("<=>", 2, "a <=> b", "Whether a equals b, where NULL equals NULL.", bindNullSafeEqual, "equal_null"),
+		entry("not", 1, "not x", "The opposite of a boolean.", function.Signature(types.Boolean, safe, function.Shared(not), types.Boolean), "!"),
+		entry("isnull", 1, "isnull(x)", "Whether x is NULL.", bindNullTest(true)),
+		entry("isnotnull", 1, "isnotnull(x)", "Whether x is not NULL.", bindNullTest(false)),
+		{Name: "in", Usage: "x in (a, ...)", Summary: "Whether x equals any item of the list.", MinArgs: 1, MaxArgs: function.Many, Bind: bindIn},
+	}
+}
+
+// safe are the traits of an operator that keeps NULLs and cannot fail.
+const safe = function.Strict | function.Total
+
+func traits(total bool) function.Traits {
+	if total {
+		return safe
+	}
+	return function.Strict
+}
+
+func both(t *types.Type) []*types.Type { return []*types.Type{t, t} }
+
+// constantAs returns argument i cast to t, if it is a constant and the cast succeeds.
+// A cast that fails is left to the rows that reach it.
+func constantAs(c *function.Call, i int, t *types.Type) (value any, ok bool) {
+	arg := c.Args[i]
+	if !arg.Constant {
+		return nil, false
+	}
+	value, err := cast.Value(arg.Value, arg.Type, t, cast.Options{Zone: c.Env.Zone})
+	return value, err == nil
+}
+
+// mismatch is the error for operands that the operator does not take.
+func mismatch(c *function.Call) error {
+	left, right := c.Args[0].Type, c.Args[1].Type
+	class := "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES"
+	if left.Equal(right) {
+		class = "DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE"
+	}
+	return sqlerr.New(class, "`%s` cannot be applied to %s and %s.", c.Name, left.SQL(), right.SQL())
+}
