@@ -1,7 +1,6 @@
 package datetime
 
 import (
-	"math"
 	"strings"
 	"sync"
 	"time"
@@ -215,32 +214,4 @@ func Move(micros, shift int64, zone *time.Location) (int64, error) {
 		return moved, nil
 	}
 	return Checked(Add(moved, (had-offsetFor(second+had, zone))*MicrosPerSecond))
-}
-
-// Clock is ToLocal for many instants. It remembers the stretch of time around
-// the last one in which the offset stays the same, so it belongs to one goroutine.
-type Clock struct {
-	Zone             *time.Location
-	from, to, offset int64
-}
-
-// ToLocal returns what the clock shows at an instant.
-func (c *Clock) ToLocal(micros int64) int64 {
-	if micros < c.from || micros >= c.to {
-		c.seek(micros)
-	}
-	return micros + c.offset
-}
-
-func (c *Clock) seek(micros int64) {
-	t := time.UnixMicro(micros).In(c.Zone)
-	_, offset := t.Zone()
-	from, to := t.ZoneBounds()
-	c.from, c.to, c.offset = math.MinInt64, math.MaxInt64, int64(offset)*MicrosPerSecond
-	if !from.IsZero() {
-		c.from = from.UnixMicro()
-	}
-	if !to.IsZero() {
-		c.to = to.UnixMicro()
-	}
 }

@@ -1,0 +1,88 @@
+package temporal
+
+import (
+	"strings"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// option is a string argument that must be prepared before use: a pattern, a
+// zone or a unit. A constant is prepared at bind time, and a column's values when first seen.
+// Each kernel works on its own copy.
+type option[T any] struct {
+	index    int
+	prepare  func(string) (T, error)
+	constant bool
+	value    T
+	err      error
+	seen     map[string]T
+}
+
+// maxSeen bounds the memory of an option whose column has many values.
+const maxSeen = 1024
+
+// newOption describes argument index.
+func newOption[T any](c *function.Call, index int, prepare func(string) (T, error)) option[T] {
+	o := option[T]{index: index, prepare: prepare}
+	if text, ok := constantText(c.Args[index]); ok {
+		o.value, o.err = prepare(text)
+		o.constant = true
+	}
+	return o
+}
+
+// constantOption stands for an argument that the call leaves out.
+func constantOption[T any](value T) option[T] { return option[T]{constant: true, value: value} }
+
+// traits are those of a strict function that only this option can make fail.
+func (o *option[T]) traits() function.Traits {
+	if o.constant && o.err == nil {
+		return safe
+	}
+	return function.Strict
+}
+
+// at returns the prepared value for row i.
+func (o *option[T]) at(args []*vector.Vector, i int) (T, error) {
+	if o.constant {
+		return o.value, o.err
+	}
+	return o.lookUp(args[o.index].Text(i))
+}
+
+func (o *option[T]) lookUp(text string) (T, error) {
+	if value, ok := o.seen[text]; ok {
+		return value, nil
+	}
+	value, err := o.prepare(text)
+	if err == nil {
+		if o.seen == nil || len(o.seen) >= maxSeen {
+			o.seen = map[string]T{}
+		}
+		o.seen[strings.Clone(text)] = value
+	}
+	return value, err
+}
+
+// withOption adapts a function of argument index and an option. newRow is
+// called once per kernel, so that the function may keep state.
+func withOption[A function.Value, T any, R vector.Fixed](index int, o option[T], newRow func() func(A, T) (R, error)) newKernel {
+	return func() function.Kernel {
+		var reader function.Reader[A]
+		o, row := o, newRow()
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			values := reader.Read(args[index])
+			return function.Fill(out, args, n, func(i int) (none R, _ error) {
+				prepared, err := o.at(args, i)
+				if err != nil {
+					return none, err
+				}
+				return row(values[i], prepared)
+			})
+		}
+	}
+}
+
+// stateless is the newRow of a function that keeps no state.
+func stateless[F any](f F) func() F { return func() F { return f } }

@@ -1,0 +1,173 @@
+package temporal
+
+import (
+	"time"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+const defaultPattern = "yyyy-MM-dd HH:mm:ss"
+
+func textFunctions() []function.Function {
+	return []function.Function{
+		entry("date_format(timestamp, pattern)", "A timestamp as text in a datetime pattern.", 2, 2, format(types.Timestamp, 1)),
+		entry("from_unixtime(seconds[, pattern])", "Seconds since the epoch as text, in the session's zone.", 1, 2, format(types.BigInt, datetime.MicrosPerSecond)),
+		entry("to_date(text[, pattern])", "Reads a date by a pattern, or as CAST does.", 1, 2, convert(types.Date, false)),
+		entry("try_to_date(text[, pattern])", "As to_date, with NULL for text that is no date.", 1, 2, convert(types.Date, true)),
+		entry("to_timestamp(text[, pattern])", "Reads a timestamp by a pattern, or as CAST does.", 1, 2, convert(types.Timestamp, false), "to_timestamp_ltz"),
+		entry("try_to_timestamp(text[, pattern])", "As to_timestamp, with NULL for text that is no timestamp.", 1, 2, convert(types.Timestamp, true)),
+		entry("to_timestamp_ntz(text[, pattern])", "Reads a timestamp without a zone by a pattern, or as CAST does.", 1, 2, convert(types.TimestampNTZ, false)),
+		entry("unix_timestamp([time[, pattern]])", "The seconds since the epoch of a text, date or timestamp, or of now.", 0, 2, bindUnixTimestamp),
+		entry("to_unix_timestamp(time[, pattern])", "The seconds since the epoch of a text, date or timestamp.", 1, 2, bindUnixTimestamp),
+	}
+}
+
+// patternOption prepares the second argument. A bad constant fails at once,
+// unless the call is NULL anyway.
+func patternOption(c *function.Call, compile func(string) (*datetime.Pattern, error)) (option[*datetime.Pattern], error) {
+	if len(c.Args) == 1 {
+		pattern, err := compile(defaultPattern)
+		return constantOption(pattern), err
+	}
+	patterns := newOption(c, 1, compile)
+	if c.Args[0].Constant && c.Args[0].Value == nil {
+		return patterns, nil
+	}
+	return patterns, patterns.err
+}
+
+// format binds a function that writes its first argument, a count of units since the epoch.
+func format(source *types.Type, unit int64) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		patterns, err := patternOption(c, datetime.CompilePattern)
+		if err != nil {
+			return nil, err
+		}
+		zone := c.Env.Zone
+		return bound(c, types.String, patterns.traits(), func() function.Kernel {
+			patterns := patterns
+			return func(out *vector.Vector, args []*vector.Vector, n int) error {
+				counts := vector.Values[int64](args[0])
+				return function.FillText(out, args, n, func(dst []byte, i int) ([]byte, error) {
+					pattern, err := patterns.at(args, i)
+					if err != nil {
+						return nil, err
+					}
+					return pattern.Append(dst, counts[i]*unit, zone), nil
+				})
+			}
+		}, source, types.String)
+	}
+}
+
+func convert(result *types.Type, try bool) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		zone := c.Env.Zone
+		switch {
+		case len(c.Args) == 1:
+			return bindCast(c, result, try)
+		case result == types.Date:
+			return bindRead(c, result, try, func(micros int64) int32 {
+				days, _ := datetime.Split(datetime.ToLocal(micros, zone))
+				return days
+			})
+		}
+		return bindRead(c, result, try, func(micros int64) int64 { return micros })
+	}
+}
+
+func bindUnixTimestamp(c *function.Call) (*function.Bound, error) {
+	if len(c.Args) == 0 {
+		return fixed(types.BigInt, c.Env.Now.Unix())
+	}
+	if err := expectKind(c, 0, "a string, date or timestamp", types.KindString, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ); err != nil {
+		return nil, err
+	}
+	return bindRead(c, types.BigInt, false, func(micros int64) int64 { return micros / datetime.MicrosPerSecond })
+}
+
+// bindCast binds a conversion without a pattern. What has no direct reading goes through its text.
+func bindCast(c *function.Call, result *types.Type, try bool) (*function.Bound, error) {
+	if text, ok := constantText(c.Args[0]); ok {
+		if instant, local, ok := datetime.ParseSpecial(text, c.Env.Now, c.Env.Zone); ok {
+			return fixedTime(result, instant, local)
+		}
+	}
+	source := c.Args[0].Type
+	if source == nil || !source.IsDatetime() && (!source.IsNumeric() || result != types.Timestamp) {
+		source = types.String
+	}
+	kernel, err := cast.New(source, result, cast.Options{Zone: c.Env.Zone, Try: try})
+	if err != nil {
+		return nil, err
+	}
+	traits := function.Strict
+	if try || cast.Total(source, result) {
+		traits = safe
+	}
+	return bound(c, result, traits, kernel, source)
+}
+
+func compileForParsing(text string) (*datetime.Pattern, error) {
+	pattern, err := datetime.CompilePattern(text)
+	if err != nil {
+		return nil, err
+	}
+	return pattern, pattern.CheckParsing()
+}
+
+// bindRead binds a function that reads microseconds by a pattern, and makes its result of them.
+func bindRead[R int32 | int64](c *function.Call, result *types.Type, try bool, finish func(micros int64) R) (*function.Bound, error) {
+	zone := c.Env.Zone
+	if source := c.Args[0].Type; source != nil && source.IsDatetime() {
+		return bindWithoutReading(c, result, finish)
+	}
+	patterns, err := patternOption(c, compileForParsing)
+	if err != nil {
+		return nil, err
+	}
+	read := func(text string, pattern *datetime.Pattern) (R, error) {
+		reading, ok := pattern.Read(text)
+		switch {
+		case !ok && try:
+			return 0, function.ErrNull
+		case !ok:
+			return 0, pattern.Mismatch(text)
+		}
+		micros, err := place(reading, result, zone)
+		return finish(micros), err
+	}
+	return bound(c, result, function.Strict, withOption(0, patterns, stateless(read)), types.String)
+}
+
+func place(r datetime.Reading, result *types.Type, zone *time.Location) (int64, error) {
+	if result == types.TimestampNTZ {
+		return datetime.Checked(datetime.Join(r.Days, r.Clock))
+	}
+	return datetime.Checked(r.Instant(zone))
+}
+
+// bindWithoutReading serves a date or timestamp in place of the text. Spark
+// ignores the pattern then, even a NULL, and takes the microseconds of either
+// timestamp type as they are.
+func bindWithoutReading[R int32 | int64](c *function.Call, result *types.Type, finish func(micros int64) R) (*function.Bound, error) {
+	source, zone := c.Args[0].Type, c.Env.Zone
+	traits, kernel := function.Total, function.Shared(each(finish))
+	if source.Kind == types.KindDate {
+		traits, kernel = 0, function.Map1(func(days int32) (R, error) {
+			micros, ok := datetime.StartOfDay(days, zone)
+			return datetime.Checked(finish(micros), ok)
+		})
+	}
+	if len(c.Args) == 1 || c.Args[1].Constant && c.Args[1].Value != nil {
+		traits |= function.Strict
+	}
+	return bound(c, result, traits, func() function.Kernel {
+		inner := kernel()
+		return func(out *vector.Vector, args []*vector.Vector, n int) error { return inner(out, args[:1], n) }
+	}, source, types.String)
+}

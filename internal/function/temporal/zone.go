@@ -1,0 +1,118 @@
+package temporal
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+)
+
+func zoneFunctions() []function.Function {
+	return []function.Function{
+		entry("current_date()", "The date at the start of the statement.", 0, 0, current(types.Date), "curdate"),
+		entry("current_timestamp()", "The timestamp at the start of the statement.", 0, 0, current(types.Timestamp), "now"),
+		entry("localtimestamp()", "The session's clock at the start of the statement, without a zone.", 0, 0, current(types.TimestampNTZ)),
+		entry("current_timezone()", "The session's time zone.", 0, 0, bindCurrentZone),
+		entry("from_utc_timestamp(timestamp, zone)", "Shifts a time in UTC to the clock of a zone.", 2, 2, shiftZone((*zoneClock).toLocal)),
+		entry("to_utc_timestamp(timestamp, zone)", "Shifts a time on the clock of a zone to UTC.", 2, 2, shiftZone((*zoneClock).fromLocal)),
+		entry("convert_timezone([source, ]target, timestamp_ntz)", "Shifts a time from the clock of one zone, by default the session's, to that of another.", 2, 3, bindConvertZone),
+	}
+}
+
+// zoneOf returns the zone whose clock a timestamp of type t is read on.
+func zoneOf(c *function.Call, t *types.Type) *time.Location {
+	if t.Kind == types.KindTimestampNTZ {
+		return time.UTC
+	}
+	return c.Env.Zone
+}
+
+func current(result *types.Type) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		now := c.Env.Now.UnixMicro()
+		return fixedTime(result, now, datetime.ToLocal(now, c.Env.Zone))
+	}
+}
+
+// fixedTime is fixed for a date or timestamp, given both as an instant and as a local time.
+func fixedTime(t *types.Type, instant, local int64) (*function.Bound, error) {
+	switch t.Kind {
+	case types.KindTimestamp:
+		return fixed(t, instant)
+	case types.KindTimestampNTZ:
+		return fixed(t, local)
+	}
+	days, _ := datetime.Split(local)
+	return fixed(t, days)
+}
+
+func bindCurrentZone(c *function.Call) (*function.Bound, error) {
+	// The setting keeps the user's spelling, such as PST.
+	if name := c.Env.Setting("spark.sql.session.timeZone"); name != "" {
+		return fixed(types.String, name)
+	}
+	return fixed(types.String, c.Env.Zone.String())
+}
+
+// zoneClock converts for whichever zone a row names. A constant zone gets a cache of its offsets.
+type zoneClock struct{ cached datetime.Clock }
+
+func newZoneClock(zones option[*time.Location]) *zoneClock {
+	return &zoneClock{datetime.Clock{Zone: zones.value}}
+}
+
+func (z *zoneClock) toLocal(micros int64, zone *time.Location) (int64, error) {
+	if zone == z.cached.Zone {
+		return shifted(micros, z.cached.ToLocal(micros))
+	}
+	return shifted(micros, datetime.ToLocal(micros, zone))
+}
+
+func (z *zoneClock) fromLocal(local int64, zone *time.Location) (int64, error) {
+	if zone == z.cached.Zone {
+		return shifted(local, z.cached.FromLocal(local))
+	}
+	return shifted(local, datetime.FromLocal(local, zone))
+}
+
+// shifted returns after, unless it wrapped around on the way from before.
+func shifted(before, after int64) (int64, error) {
+	return datetime.Checked(datetime.Add(before, after-before))
+}
+
+func shiftZone(shift func(*zoneClock, int64, *time.Location) (int64, error)) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		zones := newOption(c, 1, datetime.LoadZone)
+		kernel := withOption(0, zones, func() func(int64, *time.Location) (int64, error) {
+			clock := newZoneClock(zones)
+			return func(micros int64, zone *time.Location) (int64, error) { return shift(clock, micros, zone) }
+		})
+		return bound(c, types.Timestamp, function.Strict, kernel, types.Timestamp, types.String)
+	}
+}
+
+func bindConvertZone(c *function.Call) (*function.Bound, error) {
+	last := len(c.Args) - 1
+	sources, targets := constantOption(c.Env.Zone), newOption(c, last-1, datetime.LoadZone)
+	if last == 2 {
+		sources = newOption(c, 0, datetime.LoadZone)
+	}
+	return bound(c, types.TimestampNTZ, function.Strict, func() function.Kernel {
+		sources, targets := sources, targets
+		from, to := newZoneClock(sources), newZoneClock(targets)
+		return rowwise(func(r row) (int64, error) {
+			source, sourceErr := sources.at(r.args, r.i)
+			target, targetErr := targets.at(r.args, r.i)
+			if err := cmp.Or(sourceErr, targetErr); err != nil {
+				return 0, err
+			}
+			instant, err := from.fromLocal(r.number(last), source)
+			if err != nil {
+				return 0, err
+			}
+			return to.toLocal(instant, target)
+		})()
+	}, []*types.Type{types.String, types.String, types.TimestampNTZ}[2-last:]...)
+}
