@@ -111,7 +111,7 @@ func (it *item) appendZone(dst []byte, t time.Time) []byte {
 	case itemZoneName:
 		return appendZoneName(dst, t, it.long)
 	}
-	return append(dst, t.Location().String()...)
+	return append(dst, ZoneID(t.Location())...)
 }
 
 // appendGMTOffset writes GMT+8, or GMT+08:00 in the long form.

@@ -1,6 +1,8 @@
 package datetime
 
 import (
+	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,7 +28,14 @@ const maxOffset = 18 * 60 * 60
 var zones = struct {
 	sync.RWMutex
 	byName map[string]*time.Location
+	linked sync.Map // from a zone that has another region's rules to its own name
 }{byName: map[string]*time.Location{}}
+
+// zoneLinks lists the regions that have agreed since 1970. Java gives them one
+// history before that too, while Go's database and many systems' keep them apart.
+//
+//go:embed zonelinks.txt
+var zoneLinks string
 
 // LoadZone returns the zone for a region, an offset such as +05:30 or GMT+8, or
 // one of Java's three-letter names.
@@ -77,11 +86,32 @@ func readZone(name string) *time.Location {
 	if name == "" || name == "Local" || name == "Factory" || name[0] < 'A' || name[0] > 'Z' || strings.ContainsAny(name, ". ") || strings.Contains(name, "//") {
 		return nil
 	}
-	zone, err := time.LoadLocation(name)
+	return loadRegion(name)
+}
+
+func loadRegion(name string) *time.Location {
+	region := name
+	for line := range strings.Lines(zoneLinks) {
+		if line[0] != '#' && strings.Contains(line, name) && slices.Contains(strings.Fields(line), name) {
+			region, _, _ = strings.Cut(line, " ")
+		}
+	}
+	zone, err := time.LoadLocation(region)
 	if err != nil {
 		return nil
 	}
+	if region != name {
+		zones.linked.Store(zone, name)
+	}
 	return zone
+}
+
+// ZoneID returns the region or offset that zone was loaded as.
+func ZoneID(zone *time.Location) string {
+	if name, ok := zones.linked.Load(zone); ok {
+		return name.(string)
+	}
+	return zone.String()
 }
 
 // fixedZone names the zone as Java does.

@@ -40,7 +40,7 @@ var zoneNames = sync.OnceValue(func() *zoneNameTable {
 })
 
 func appendZoneName(dst []byte, t time.Time, long bool) []byte {
-	id := t.Location().String()
+	id := ZoneID(t.Location())
 	names, known := zoneNames().byRegion[id]
 	if !known {
 		if _, offset := t.Zone(); strings.Contains(id, "/") || id == "Local" { // a region without names
@@ -73,7 +73,7 @@ func isSummer(t time.Time) bool {
 // namedZone reads an offset, a region or, for the letter z, a name. It returns nil if there is none.
 func (s *scanner) namedZone(it *item) *time.Location {
 	from := s.at
-	prefixed := s.word("UTC") || s.word("GMT") || s.word("UT")
+	prefixed := s.word("UTC") || s.word("GMT0") || s.word("GMT") || s.word("UT")
 	if next := *s; !next.done() && (next.text[next.at] == '+' || next.text[next.at] == '-') {
 		if _, ok := next.signedOffset(isoOffset, 2); ok {
 			*s = next

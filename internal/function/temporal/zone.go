@@ -53,7 +53,7 @@ func bindCurrentZone(c *function.Call) (*function.Bound, error) {
 	if name := c.Env.Setting("spark.sql.session.timeZone"); name != "" {
 		return fixed(types.String, name)
 	}
-	return fixed(types.String, c.Env.Zone.String())
+	return fixed(types.String, datetime.ZoneID(c.Env.Zone))
 }
 
 // zoneClock converts for whichever zone a row names. A constant zone gets a cache of its offsets.
