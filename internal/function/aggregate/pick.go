@@ -10,28 +10,14 @@ import (
 type contest func(a *vector.Vector, i int, b *vector.Vector, j int) bool
 
 // bindPositional binds first, or last if the later row wins.
-func bindPositional(laterWins bool) func(*function.Call) (*function.Bound, error) {
+func bindPositional(laterWins bool) binder {
 	return func(c *function.Call) (*function.Bound, error) {
-		t, skipNulls := c.Args[0].Type, c.IgnoreNulls
-		if len(c.Args) > 1 {
-			flag, err := constantFlag(c, 1)
-			if err != nil {
-				return nil, err
-			}
-			skipNulls = skipNulls || flag
-		}
+		flag, err := flagAt(c, 1)
+		t, skipNulls := c.Args[0].Type, flag || c.IgnoreNulls
 		wins := func(*vector.Vector, int, *vector.Vector, int) bool { return laterWins }
 		return &function.Bound{Result: t, Traits: function.Total | function.OrderSensitive, TookIgnoreNulls: true,
-			NewAccumulator: func() function.Accumulator { return newPicker(skipNulls, wins, t) }}, nil
+			NewAccumulator: func() function.Accumulator { return newPicker(skipNulls, wins, t) }}, err
 	}
-}
-
-func constantFlag(c *function.Call, i int) (bool, error) {
-	if c.Args[i].Type.Kind != types.KindBoolean {
-		return false, c.WrongType(i, "BOOLEAN")
-	}
-	flag, err := c.Constant(i, types.Boolean)
-	return flag == true, err
 }
 
 // picker keeps one row of any types for each group. The first column is the

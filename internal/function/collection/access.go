@@ -1,0 +1,136 @@
+package collection
+
+import (
+	"cmp"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func bindField(c *function.Call) (*function.Bound, error) {
+	ordinal, _ := vector.AsInt64(c.Args[1].Value)
+	t := c.Args[0].Type
+	if t.Kind == types.KindArray {
+		return bound(types.ArrayOf(t.Elem.Fields[ordinal].Type), strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
+			borrowShape(out, args[0], args[0].Children[0].Children[ordinal])
+			return nil
+		})), nil
+	}
+	return bound(t.Fields[ordinal].Type, strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
+		out.Borrow(args[0].Children[ordinal])
+		return nil
+	})), nil
+}
+
+func bindSize(c *function.Call) (*function.Bound, error) {
+	if hasKind(c, 0, types.KindMap) {
+		return bound(types.Int, strictTotal, function.Shared(sizes)), nil
+	}
+	return bindArraySize(c)
+}
+
+func bindArraySize(c *function.Call) (*function.Bound, error) {
+	t, err := arrayArg(c, 0)
+	return bound(types.Int, strictTotal, function.Shared(sizes), t), err
+}
+
+func sizes(out *vector.Vector, args []*vector.Vector, n int) error {
+	out.Resize(n)
+	out.MergeNulls(args[0])
+	results := vector.Values[int32](out)
+	for i := range results {
+		results[i] = int32(length(args[0], i))
+	}
+	return nil
+}
+
+func bindSubscript(c *function.Call) (*function.Bound, error) {
+	switch t := c.Args[0].Type; t.Kind {
+	case types.KindArray:
+		return bindOffset(c, false)
+	case types.KindMap:
+		_, err := c.Expect(nil, t.Key)
+		return lookup(t), cmp.Or(err, c.Orderable(t.Key))
+	default:
+		return nil, sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "Brackets need an array, a map or a struct, not %s.", t.SQL())
+	}
+}
+
+func bindGet(c *function.Call) (*function.Bound, error) { return bindOffset(c, true) }
+
+// bindOffset binds access to an element that is counted from 0.
+func bindOffset(c *function.Call, lenient bool) (*function.Bound, error) {
+	if !hasKind(c, 0, types.KindArray) {
+		return nil, c.WrongType(0, "an array")
+	}
+	if !c.Args[1].Type.IsIntegral() && !hasKind(c, 1, types.KindNull) {
+		return nil, c.WrongType(1, "an integer")
+	}
+	traits := function.Strict
+	if lenient {
+		traits = strictTotal
+	}
+	return bound(c.Args[0].Type.Elem, traits, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
+		switch index := vector.Values[int64](args[1])[i]; {
+		case index >= 0 && index < int64(to-from):
+			return from + int(index), nil
+		case lenient:
+			return -1, nil
+		default:
+			return 0, outside("INVALID_ARRAY_INDEX", int(index), to-from, "get")
+		}
+	}), nil, types.BigInt), nil
+}
+
+func outside(class string, index, size int, lenient string) error {
+	return sqlerr.New(class, "Index %d is outside an array of %d elements.", index, size).Suggest("`%s` gives NULL instead.", lenient)
+}
+
+func zeroIndex() error {
+	return sqlerr.New("INVALID_INDEX_OF_ZERO", "The index must not be 0: the first element is 1 and the last is -1.")
+}
+
+// offsetOf turns a position, counted from 1 or back from -1, into one counted from 0.
+func offsetOf(position, size int) int {
+	if position < 0 {
+		return size + position
+	}
+	return position - 1
+}
+
+func intAt(v *vector.Vector, i int) int { return int(vector.Values[int32](v)[i]) }
+
+func bindElementAt(lenient bool) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		t := c.Args[0].Type
+		if t.Kind == types.KindMap {
+			key, err := tightest.meet(c, t.Key, c.Args[1].Type, keyMismatch)
+			return lookup(types.MapOf(key, t.Elem)), cmp.Or(err, c.Orderable(key))
+		}
+		if t.Kind != types.KindArray {
+			return nil, c.WrongType(0, "an array or a map")
+		}
+		return bound(t.Elem, function.Strict, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
+			position := intAt(args[1], i)
+			switch k := from + offsetOf(position, to-from); {
+			case position == 0:
+				return 0, zeroIndex()
+			case k >= from && k < to:
+				return k, nil
+			case lenient:
+				return -1, nil
+			}
+			return 0, outside("INVALID_ARRAY_INDEX_IN_ELEMENT_AT", position, to-from, "try_element_at")
+		}), nil, types.Int), checkIndex(c, 1)
+	}
+}
+
+// lookup gives the value of a key in a map of type t.
+func lookup(t *types.Type) *function.Bound {
+	find := finderOf(t.Key)
+	return bound(t.Elem, strictTotal, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
+		return find(args[0].Children[0], from, to, args[1], i), nil
+	}), t, t.Key)
+}

@@ -1,0 +1,122 @@
+package collection
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func outer(bind binder) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		b, err := bind(c)
+		if err == nil {
+			b.Traits |= function.Outer
+		}
+		return b, err
+	}
+}
+
+func bindExplode(withPosition bool) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		t := c.Args[0].Type
+		if t.Kind != types.KindArray && t.Kind != types.KindMap {
+			return nil, c.WrongType(0, "an array or a map")
+		}
+		fields, newKernel := memberFields(t), function.Shared(membersAsStructs)
+		if withPosition {
+			fields, newKernel = append([]types.Field{{Name: "pos", Type: types.Int}}, fields...), numberedMembers
+		}
+		return bound(types.ArrayOf(types.StructOf(fields...)), strictTotal, newKernel), nil
+	}
+}
+
+func numberedMembers() function.Kernel {
+	positions := vector.New(types.Int)
+	return func(out *vector.Vector, args []*vector.Vector, _ int) error {
+		numberMembers(positions, args[0], args[0].Children[0].Len)
+		borrowAsStructs(out, args[0], append([]*vector.Vector{positions}, args[0].Children...)...)
+		return nil
+	}
+}
+
+// numberMembers gives positions size rows, and stores each element's place within its row of shape.
+func numberMembers(positions, shape *vector.Vector, size int) {
+	positions.Resize(size)
+	values := vector.Values[int32](positions)
+	for i := range shape.Len {
+		from, to := shape.Span(i)
+		for k := range values[from:to] {
+			values[from+k] = int32(k)
+		}
+	}
+}
+
+func bindInline(c *function.Call) (*function.Bound, error) {
+	t := c.Args[0].Type
+	if t.Kind != types.KindArray || t.Elem.Kind != types.KindStruct {
+		return nil, c.WrongType(0, "an array of structs")
+	}
+	return bound(t, strictTotal, function.Identity), nil
+}
+
+func bindStack(c *function.Call) (*function.Bound, error) {
+	if !hasKind(c, 0, types.KindInt) {
+		return nil, c.WrongType(0, "INT")
+	}
+	count, err := c.Constant(0, types.Int)
+	if err != nil {
+		return nil, err
+	}
+	n, _ := vector.AsInt64(count)
+	if n < 1 {
+		return nil, sqlerr.New("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The number of rows of `%s` must be from 1 to %d.", c.Name, math.MaxInt32)
+	}
+	rows, values := int(n), c.Args[1:]
+	columns, args := make([]*types.Type, (len(values)+rows-1)/rows), make([]*types.Type, len(c.Args))
+	fields := make([]types.Field, len(columns))
+	for i := range columns {
+		if columns[i], err = stackedType(everyNth(values, i, len(columns))); err != nil {
+			return nil, err
+		}
+		fields[i] = types.Field{Name: "col" + strconv.Itoa(i), Type: columns[i]}
+	}
+	for i := range values {
+		args[i+1] = columns[i%len(columns)]
+	}
+	return bound(types.ArrayOf(types.StructOf(fields...)), 0, stacking(rows, columns), args...), nil
+}
+
+// stackedType returns the one type, besides the untyped NULL, of a column's values.
+func stackedType(values []function.Arg) (*types.Type, error) {
+	t := types.Null
+	for _, value := range values {
+		switch {
+		case t.Kind == types.KindNull:
+			t = value.Type
+		case value.Type.Kind != types.KindNull && !sameStructure(t, value.Type):
+			return nil, sqlerr.New("DATATYPE_MISMATCH.STACK_COLUMN_DIFF_TYPES", "A column of `stack` has both %s and %s.", t.SQL(), value.Type.SQL())
+		}
+	}
+	return t, nil
+}
+
+func stacking(rows int, columns []*types.Type) func() function.Kernel {
+	return func() function.Kernel {
+		deal, dealt := dealing(rows, columns...)(), vector.NewBatch(columns)
+		var shape vector.Vector
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			if rows*n > maxElements {
+				return tooManyElements("stack")
+			}
+			dealt.Reset()
+			shape = vector.Vector{Offsets: append(shape.Offsets[:0], 0), Children: dealt.Columns}
+			err := deal(&shape, args[1:], n)
+			borrowAsStructs(out, &shape, dealt.Columns...)
+			return err
+		}
+	}
+}

@@ -1,0 +1,269 @@
+package collection
+
+import (
+	"cmp"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// bindLambda resolves the lambda at i for the params and returns the type of its body.
+func bindLambda(c *function.Call, i int, params ...*types.Type) (*types.Type, error) {
+	switch lambda := c.Args[i].Lambda; {
+	case lambda == nil:
+		return nil, c.WrongType(i, "a lambda")
+	case lambda.Arity != len(params):
+		return nil, sqlerr.New("INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH", "The lambda of `%s` must have %d parameters, not %d.", c.Name, len(params), lambda.Arity)
+	default:
+		return lambda.Bind(params, nil)
+	}
+}
+
+// bindLambdaTo is bindLambda for a body that must have the type want, or be an untyped NULL.
+func bindLambdaTo(c *function.Call, i int, want *types.Type, params ...*types.Type) error {
+	t, err := bindLambda(c, i, params...)
+	switch {
+	case err != nil || t.Equal(want):
+	case t.Kind == types.KindNull || sameStructure(t, want):
+		_, err = c.Args[i].Lambda.Bind(params, want)
+	default:
+		err = sqlerr.New("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The lambda of `%s` must return %s, but returns %s.", c.Name, want.SQL(), t.SQL())
+	}
+	return err
+}
+
+// memberParams are the parameters of the lambda that follows a collection of
+// type t: a key and a value, or an element and, if it asks, the element's index.
+func memberParams(c *function.Call, t *types.Type) []*types.Type {
+	if lambda := c.Args[1].Lambda; t.Kind == types.KindArray && lambda != nil && lambda.Arity == 2 {
+		return []*types.Type{t.Elem, types.Int}
+	}
+	return t.Children()
+}
+
+// spread lays out the members of a batch of collections as a lambda's parameters.
+// It leaves out what lies under a NULL, on which the lambda must not fail.
+type spread struct {
+	shape  *vector.Vector // the rows, as spans of the params
+	params *vector.Batch
+	owners []uint32
+	picked picks
+}
+
+func newSpread(params []*types.Type) *spread {
+	return &spread{shape: vector.New(types.ArrayOf(types.Null)), params: vector.NewBatch(params)}
+}
+
+func (s *spread) reset() {
+	s.shape.Reset()
+	s.params.Reset()
+	s.picked.reset()
+}
+
+// load spreads the elements or entries of v. One further parameter gets their indexes.
+func (s *spread) load(v *vector.Vector) {
+	s.reset()
+	for i := range v.Len {
+		if !v.IsNull(i) {
+			s.picked.addRange(v.Span(i))
+		}
+		s.picked.endRow(s.shape)
+	}
+	s.shape.MergeNulls(v)
+	for c, param := range s.params.Columns {
+		switch {
+		case c == len(v.Children):
+			numberMembers(param, s.shape, len(s.picked.rows))
+		case len(s.picked.rows) == v.Children[c].Len:
+			param.Borrow(v.Children[c])
+		default:
+			s.picked.appendTo(param, v.Children[c])
+		}
+	}
+}
+
+// apply evaluates the lambda, whose result has type t, for every member.
+func (s *spread) apply(lambda function.Lambda, t *types.Type) (*vector.Vector, error) {
+	s.owners = s.owners[:0]
+	for i := range s.shape.Len {
+		for range length(s.shape, i) {
+			s.owners = append(s.owners, uint32(i))
+		}
+	}
+	if len(s.owners) == 0 {
+		return vector.New(t), nil
+	}
+	return lambda(s.params.Columns, s.owners)
+}
+
+// mapping describes a function that evaluates one lambda for all the members of a batch.
+type mapping struct {
+	params []*types.Type
+	body   *types.Type
+	load   func(s *spread, args []*vector.Vector, n int)
+	finish func(out *vector.Vector, s *spread, results *vector.Vector)
+}
+
+func loadFirst(s *spread, args []*vector.Vector, _ int) { s.load(args[0]) }
+
+func (m mapping) kernel(lambdas []function.Lambda) function.Kernel {
+	s := newSpread(m.params)
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		m.load(s, args, n)
+		results, err := s.apply(lambdas[0], m.body)
+		if err == nil {
+			m.finish(out, s, results)
+		}
+		return err
+	}
+}
+
+// resultsAsElements makes arrays of the lambda's results.
+func resultsAsElements(out *vector.Vector, s *spread, results *vector.Vector) {
+	borrowShape(out, s.shape, results)
+}
+
+// resultsAsValues makes maps from the first parameter to the lambda's results.
+func resultsAsValues(out *vector.Vector, s *spread, results *vector.Vector) {
+	borrowShape(out, s.shape, s.params.Columns[0], results)
+}
+
+func resultsAsKeys(out *vector.Vector, s *spread, results *vector.Vector) {
+	borrowShape(out, s.shape, results, s.params.Columns[1])
+}
+
+// bindMapping resolves a call of one collection and one lambda over its members.
+func bindMapping(c *function.Call, collection func(*function.Call, int) (*types.Type, error)) (t *types.Type, m mapping, err error) {
+	if t, err = collection(c, 0); err == nil {
+		m = mapping{params: memberParams(c, t), load: loadFirst}
+		m.body, err = bindLambda(c, 1, m.params...)
+	}
+	return t, m, err
+}
+
+func bindTransform(c *function.Call) (*function.Bound, error) {
+	t, m, err := bindMapping(c, arrayArg)
+	m.finish = resultsAsElements
+	return &function.Bound{Args: castFirst(c, t), Result: types.ArrayOf(m.body), NewLambdaKernel: m.kernel}, err
+}
+
+func bindTransformValues(c *function.Call) (*function.Bound, error) {
+	t, m, err := bindMapping(c, mapArg)
+	m.finish = resultsAsValues
+	return &function.Bound{Args: castFirst(c, t), Result: types.MapOf(t.Key, m.body), NewLambdaKernel: m.kernel}, err
+}
+
+func bindTransformKeys(c *function.Call) (*function.Bound, error) {
+	t, m, err := bindMapping(c, mapArg)
+	if err != nil {
+		return nil, err
+	}
+	m.finish = resultsAsKeys
+	result := types.MapOf(m.body, t.Elem)
+	return &function.Bound{Args: castFirst(c, t), Result: result,
+		NewLambdaKernel: func(lambdas []function.Lambda) function.Kernel { return withKeyRules(c, result, m.kernel(lambdas)) }}, checkKeyType(m.body)
+}
+
+func bindFilter(collection func(*function.Call, int) (*types.Type, error)) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		t, err := collection(c, 0)
+		if err != nil {
+			return nil, err
+		}
+		m := mapping{params: memberParams(c, t), body: types.Boolean, load: loadFirst, finish: keepAccepted}
+		return &function.Bound{Args: castFirst(c, t), Result: t, NewLambdaKernel: m.kernel}, bindLambdaTo(c, 1, types.Boolean, m.params...)
+	}
+}
+
+func keepAccepted(out *vector.Vector, s *spread, verdicts *vector.Vector) {
+	accepted := vector.Values[bool](verdicts)
+	s.picked.reset()
+	for i := range s.shape.Len {
+		for k, to := s.shape.Span(i); k < to; k++ {
+			if accepted[k] && !verdicts.IsNull(k) {
+				s.picked.add(k)
+			}
+		}
+		s.picked.endRow(out)
+	}
+	out.MergeNulls(s.shape)
+	for c, child := range out.Children {
+		s.picked.appendTo(child, s.params.Columns[c])
+	}
+}
+
+func bindZipWith(c *function.Call) (*function.Bound, error) {
+	left, leftErr := arrayArg(c, 0)
+	right, rightErr := arrayArg(c, 1)
+	err := cmp.Or(leftErr, rightErr)
+	m := mapping{params: []*types.Type{left.Elem, right.Elem}, finish: resultsAsElements, load: func(s *spread, args []*vector.Vector, n int) {
+		s.reset()
+		zip(&s.picked, s.shape, s.params.Columns, args[:2], n)
+	}}
+	if err == nil {
+		m.body, err = bindLambda(c, 2, m.params...)
+	}
+	return &function.Bound{Args: []*types.Type{left, right, nil}, Result: types.ArrayOf(m.body), NewLambdaKernel: m.kernel}, err
+}
+
+func bindMapZipWith(c *function.Call) (*function.Bound, error) {
+	left, leftErr := mapArg(c, 0)
+	right, rightErr := mapArg(c, 1)
+	key, err := widening.meet(c, left.Key, right.Key, "DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES")
+	if err = cmp.Or(leftErr, rightErr, err, c.Orderable(key)); err != nil {
+		return nil, err
+	}
+	params := []*types.Type{key, left.Elem, right.Elem}
+	body, err := bindLambda(c, 2, params...)
+	return &function.Bound{Args: []*types.Type{types.MapOf(key, left.Elem), types.MapOf(key, right.Elem), nil}, Result: types.MapOf(key, body),
+		NewLambdaKernel: func(lambdas []function.Lambda) function.Kernel {
+			return mapping{params: params, body: body, load: new(keyAligner).load, finish: resultsAsValues}.kernel(lambdas)
+		}}, err
+}
+
+// keyAligner spreads two maps as their keys and the value that each has for them.
+type keyAligner struct {
+	seen   valueSet
+	places [][2]int // for each key of a row, its entry in either map or -1
+	values [2]picks
+}
+
+func (a *keyAligner) load(s *spread, args []*vector.Vector, n int) {
+	maps := args[:2]
+	s.reset()
+	a.values[0].reset()
+	a.values[1].reset()
+	for i := range n {
+		if !function.AnyNull(maps, i) {
+			a.alignRow(s.params.Columns[0], maps, i)
+		}
+		a.values[0].endRow(s.shape)
+	}
+	s.shape.MergeNulls(maps...)
+	for side, m := range maps {
+		a.values[side].appendTo(s.params.Columns[1+side], m.Children[1])
+	}
+}
+
+func (a *keyAligner) alignRow(keys *vector.Vector, maps []*vector.Vector, i int) {
+	a.seen.reset(length(maps[0], i) + length(maps[1], i))
+	a.places = a.places[:0]
+	for side, m := range maps {
+		for k, to := m.Span(i); k < to; k++ {
+			number, isNew := a.seen.add(m.Children[0], k)
+			if isNew {
+				keys.AppendRow(m.Children[0], k)
+				a.places = append(a.places, [2]int{-1, -1})
+			}
+			if a.places[number][side] < 0 {
+				a.places[number][side] = k
+			}
+		}
+	}
+	for _, place := range a.places {
+		a.values[0].add(place[0])
+		a.values[1].add(place[1])
+	}
+}

@@ -1,0 +1,126 @@
+package collection
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// BindReverse binds reverse of an array.
+func BindReverse(c *function.Call) (*function.Bound, error) {
+	t, err := arrayArg(c, 0)
+	return bound(t, strictTotal, rearranging(func(p *picks, _ []*vector.Vector, _, from, to int) error {
+		for k := to - 1; k >= from; k-- {
+			p.add(k)
+		}
+		return nil
+	}), t), err
+}
+
+func bindCompact(c *function.Call) (*function.Bound, error) {
+	t, err := arrayArg(c, 0)
+	return bound(t, strictTotal, rearranging(func(p *picks, args []*vector.Vector, _, from, to int) error {
+		p.addWhereNull(args[0].Children[0], from, to, false)
+		return nil
+	}), t), err
+}
+
+// addWhereNull picks those of the elements [from, to) that are NULL, or those that are not.
+func (p *picks) addWhereNull(elements *vector.Vector, from, to int, null bool) {
+	for k := from; k < to; k++ {
+		if elements.IsNull(k) == null {
+			p.add(k)
+		}
+	}
+}
+
+func bindRemove(c *function.Call) (*function.Bound, error) {
+	t, err := arrayAndElement(c, 1, tightest)
+	find := finderOf(t.Elem)
+	return bound(t, strictTotal, rearranging(func(p *picks, args []*vector.Vector, i, from, to int) error {
+		for {
+			found := find(args[0].Children[0], from, to, args[1], i)
+			if found < 0 {
+				p.addRange(from, to)
+				return nil
+			}
+			p.addRange(from, found)
+			from = found + 1
+		}
+	}), t, t.Elem), cmp.Or(err, c.Orderable(t))
+}
+
+func bindSlice(c *function.Call) (*function.Bound, error) {
+	t, err := arrayArg(c, 0)
+	_, intErr := c.Expect(nil, types.Int)
+	return bound(t, function.Strict, rearranging(func(p *picks, args []*vector.Vector, i, from, to int) error {
+		start, count := intAt(args[1], i), intAt(args[2], i)
+		switch first := from + offsetOf(start, to-from); {
+		case start == 0:
+			return sqlerr.New("INVALID_PARAMETER_VALUE.START", "The start of `slice` must not be 0: the first element is 1 and the last is -1.")
+		case count < 0:
+			return sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "The length of `slice` must not be negative, but is %d.", count)
+		case first >= from:
+			p.addRange(first, min(first+count, to))
+		}
+		return nil
+	}), t, types.Int, types.Int), cmp.Or(err, intErr)
+}
+
+func bindShuffle(c *function.Call) (*function.Bound, error) {
+	t, err := arrayArg(c, 0)
+	var seed any
+	if err == nil && len(c.Args) > 1 {
+		seed, err = c.Constant(1, types.BigInt)
+	}
+	return bound(t, strictTotal|function.Volatile, rearrangingWith(func() chooser {
+		start, seeded := seed.(int64)
+		if !seeded {
+			start = rand.Int64()
+		}
+		random := rand.New(rand.NewPCG(uint64(start), 0))
+		return func(p *picks, _ []*vector.Vector, _, from, to int) error {
+			first := len(p.rows)
+			p.addRange(from, to)
+			rows := p.rows[first:]
+			for k := range rows {
+				other := random.IntN(k + 1)
+				rows[k], rows[other] = rows[other], rows[k]
+			}
+			return nil
+		}
+	}), castFirst(c, t)...), err
+}
+
+func bindSortArray(c *function.Call) (*function.Bound, error) {
+	t, err := orderableArray(c)
+	args, ascending := castFirst(c, t), any(true)
+	if err == nil && len(c.Args) > 1 {
+		ascending, err = c.Constant(1, types.Boolean)
+		args[1] = types.Boolean
+	}
+	return bound(t, strictTotal, sorting(t.Elem, ascending == true, ascending == true), args...), err
+}
+
+// sorting is the kernel that sorts each array and keeps the order of equal elements.
+func sorting(t *types.Type, ascending, nullsFirst bool) func() function.Kernel {
+	compare, sign := comparerOf(t), 2*vector.Bit(ascending)-1
+	return rearranging(func(p *picks, args []*vector.Vector, _, from, to int) error {
+		elements := args[0].Children[0]
+		if nullsFirst {
+			p.addWhereNull(elements, from, to, true)
+		}
+		first := len(p.rows)
+		p.addWhereNull(elements, from, to, false)
+		slices.SortFunc(p.rows[first:], func(a, b uint32) int { return cmp.Or(sign*compare(elements, a, b), int(a)-int(b)) })
+		if !nullsFirst {
+			p.addWhereNull(elements, from, to, true)
+		}
+		return nil
+	})
+}
