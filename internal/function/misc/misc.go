@@ -1,0 +1,120 @@
+// Package misc holds the functions that report on the session, make identifiers or raise errors.
+package misc
+
+import (
+	"os/user"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// sparkVersion has Spark's form: the release whose answers gsql gives, and then what built it.
+const sparkVersion = "4.1.2 gsql"
+
+// Functions returns the family's entries.
+func Functions() []function.Function {
+	return []function.Function{
+		{Name: "typeof", Usage: "typeof(expr)", Summary: "The name of the type.", MinArgs: 1, MaxArgs: 1, Bind: bindTypeOf},
+		{Name: "version", Usage: "version()", Summary: "The release of Spark that gsql follows, and then the word gsql.", Bind: fixed(sparkVersion)},
+		{Name: "current_catalog", Usage: "current_catalog()", Summary: "The name of the one catalog, spark_catalog.", Bind: fixed("spark_catalog")},
+		{Name: "current_database", Aliases: []string{"current_schema"}, Usage: "current_database()", Summary: "The name of the database in use.",
+			Bind: func(c *function.Call) (*function.Bound, error) { return fixed(c.Env.Database)(c) }},
+		{Name: "current_user", Aliases: []string{"user", "session_user"}, Usage: "current_user()",
+			Summary: "The name of the operating system's user.", Bind: bindUser},
+		{Name: "uuid", Usage: "uuid()", Summary: "A random UUID of version 4. A seed is refused.", MaxArgs: 1, Bind: bindUUID},
+		{Name: "monotonically_increasing_id", Usage: "monotonically_increasing_id()",
+			Summary: "A number that no other row gets, and that increases within each worker.", Bind: bindIncreasingID},
+		{Name: "spark_partition_id", Usage: "spark_partition_id()", Summary: "Always 0: one machine counts as one partition.",
+			Bind: function.Signature(types.Int, function.Total, function.Shared(zeros))},
+		{Name: "raise_error", Usage: "raise_error(message)", Summary: "Fails the query with the message.", MinArgs: 1, MaxArgs: 1,
+			Bind: function.Signature(types.Null, 0, function.Shared(raiseError), types.String)},
+		{Name: "assert_true", Usage: "assert_true(condition[, message])", Summary: "NULL if the condition is true, and otherwise an error.",
+			MinArgs: 1, MaxArgs: 2, Bind: function.Signature(types.Null, 0, function.Shared(assertTrue), types.Boolean, types.String)},
+	}
+}
+
+func fixed(s string) func(*function.Call) (*function.Bound, error) {
+	return function.Signature(types.String, function.Total, function.ConstantText(s), nil)
+}
+
+func bindTypeOf(c *function.Call) (*function.Bound, error) {
+	if c.Args[0].Type == nil {
+		return nil, c.WrongType(0, "a value")
+	}
+	return fixed(c.Args[0].Type.String())(c)
+}
+
+func bindUser(c *function.Call) (*function.Bound, error) {
+	current, err := user.Current()
+	if err != nil {
+		return nil, sqlerr.New("CANNOT_FIND_USER", "The operating system has no name for this user: %w.", err)
+	}
+	return fixed(current.Username)(c)
+}
+
+func bindUUID(c *function.Call) (*function.Bound, error) {
+	if len(c.Args) > 0 {
+		return nil, sqlerr.Unsupported("`uuid` with a seed")
+	}
+	kernel := func(out *vector.Vector, _ []*vector.Vector, n int) error {
+		for range n {
+			out.AppendText(uuid.NewString())
+		}
+		return nil
+	}
+	return &function.Bound{Result: types.String, Traits: function.Volatile | function.Total, NewKernel: function.Shared(kernel)}, nil
+}
+
+// bindIncreasingID lets the workers take their numbers from one counter, a batch at a time.
+func bindIncreasingID(*function.Call) (*function.Bound, error) {
+	var taken atomic.Int64
+	kernel := func(out *vector.Vector, _ []*vector.Vector, n int) error {
+		first := taken.Add(int64(n)) - int64(n)
+		out.Resize(n)
+		ids := vector.Values[int64](out)
+		for i := range ids {
+			ids[i] = first + int64(i)
+		}
+		return nil
+	}
+	return &function.Bound{Result: types.BigInt, Traits: function.Volatile | function.Total, NewKernel: function.Shared(kernel)}, nil
+}
+
+func zeros(out *vector.Vector, _ []*vector.Vector, n int) error {
+	out.Resize(n)
+	clear(out.Data)
+	return nil
+}
+
+func userError(messages *vector.Vector, row int) error {
+	if messages.IsNull(row) {
+		return sqlerr.New("USER_RAISED_EXCEPTION", "null")
+	}
+	return sqlerr.New("USER_RAISED_EXCEPTION", "%s", messages.Text(row))
+}
+
+func raiseError(_ *vector.Vector, args []*vector.Vector, n int) error {
+	if n == 0 {
+		return nil
+	}
+	return userError(args[0], 0)
+}
+
+func assertTrue(out *vector.Vector, args []*vector.Vector, n int) error {
+	for i, holds := range vector.Values[bool](args[0]) {
+		switch {
+		case holds && !args[0].IsNull(i):
+		case len(args) == 2:
+			return userError(args[1], i)
+		default:
+			return sqlerr.New("USER_RAISED_EXCEPTION", "The condition of `assert_true` is not true.")
+		}
+	}
+	out.AppendNulls(n)
+	return nil
+}

@@ -1,0 +1,121 @@
+package text
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/collection"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func concatFunctions() []function.Function {
+	return []function.Function{
+		{Name: "concat", Usage: "concat(expr, ...)", Summary: "Strings, binary values or arrays joined end to end.",
+			MaxArgs: function.Many, Bind: bindConcat},
+		{Name: "concat_ws", Usage: "concat_ws(sep[, str | array, ...])", Summary: "The strings and array elements that are not NULL, with sep between them.",
+			MinArgs: 1, MaxArgs: function.Many, Bind: bindConcatWith},
+		{Name: "elt", Usage: "elt(n, input, ...)", Summary: "The n-th input, counted from 1.", MinArgs: 2, MaxArgs: function.Many, Bind: bindElt},
+		{Name: "reverse", Usage: "reverse(str | array)", Summary: "The characters or elements in the opposite order.", MinArgs: 1, MaxArgs: 1, Bind: bindReverse},
+	}
+}
+
+func isArray(arg function.Arg) bool { return arg.Type != nil && arg.Type.Kind == types.KindArray }
+
+func bindConcat(c *function.Call) (*function.Bound, error) {
+	if slices.ContainsFunc(c.Args, isArray) {
+		return collection.BindConcat(c)
+	}
+	t := stringOrBinary(c.Args...)
+	return function.Signature(t, safe, function.Shared(concat), t)(c)
+}
+
+func concat(out *vector.Vector, args []*vector.Vector, n int) error {
+	for i := range n {
+		for _, arg := range args {
+			out.Data = append(out.Data, arg.Bytes(i)...)
+		}
+		out.EndRow()
+	}
+	out.MergeNulls(args...)
+	return nil
+}
+
+func bindConcatWith(c *function.Call) (*function.Bound, error) {
+	params := make([]*types.Type, len(c.Args))
+	for i, arg := range c.Args {
+		params[i] = types.String
+		if i > 0 && isArray(arg) {
+			params[i] = types.ArrayOf(types.String)
+		}
+	}
+	traits := function.Total
+	if slices.ContainsFunc(c.Args, isArray) {
+		traits = 0
+	}
+	return function.Signature(types.String, traits, function.Shared(concatWith), params...)(c)
+}
+
+func concatWith(out *vector.Vector, args []*vector.Vector, n int) error {
+	return function.FillText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) {
+		start, separator := len(dst), ""
+		for _, arg := range args[1:] {
+			if arg.IsNull(i) {
+				continue
+			}
+			from, to := i, i+1
+			if arg.Type.Kind == types.KindArray {
+				from, to = arg.Span(i)
+				arg = arg.Children[0]
+				if err := checkSize("concat_ws", len(dst)-start+(to-from)*len(args[0].Bytes(i))); err != nil {
+					return nil, err
+				}
+			}
+			for k := from; k < to; k++ {
+				if !arg.IsNull(k) {
+					dst = append(append(dst, separator...), arg.Bytes(k)...)
+					separator = args[0].Text(i)
+				}
+			}
+		}
+		return dst, nil
+	})
+}
+
+func bindElt(c *function.Call) (*function.Bound, error) {
+	t := stringOrBinary(c.Args[1:]...)
+	return function.Signature(t, 0, function.Shared(elt), types.Int, t)(c)
+}
+
+func elt(out *vector.Vector, args []*vector.Vector, n int) error {
+	choices := vector.Values[int32](args[0])
+	return function.FillText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) {
+		choice := int(choices[i])
+		if choice < 1 || choice >= len(args) {
+			return nil, sqlerr.New("INVALID_ARRAY_INDEX", "`elt` was asked for input %d, but has %d.", choice, len(args)-1)
+		}
+		if args[choice].IsNull(i) {
+			return nil, function.ErrNull
+		}
+		return append(dst, args[choice].Bytes(i)...), nil
+	})
+}
+
+func bindReverse(c *function.Call) (*function.Bound, error) {
+	if isArray(c.Args[0]) {
+		return collection.BindReverse(c)
+	}
+	return function.Signature(types.String, safe, function.Text1(appendReversed), types.String)(c)
+}
+
+func appendReversed(dst []byte, s string) ([]byte, error) {
+	dst = append(dst, s...)
+	for end := len(dst); s != ""; {
+		width := min(charWidth(s[0]), len(s))
+		end -= width
+		copy(dst[end:], s[:width])
+		s = s[width:]
+	}
+	return dst, nil
+}

@@ -1,0 +1,52 @@
+package text
+
+import (
+	"math/rand/v2"
+	"sync"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/internal/xorshift"
+)
+
+// bindRandstr counts a NULL length or seed as 0. With a seed, all workers share
+// one sequence: the one that Spark gives its first partition.
+func bindRandstr(c *function.Call) (*function.Bound, error) {
+	var constants [2]int64
+	for i, t := range []*types.Type{types.Int, types.BigInt}[:len(c.Args)] {
+		value, err := c.Constant(i, t)
+		if err != nil {
+			return nil, err
+		}
+		constants[i], _ = vector.AsInt64(value)
+	}
+	length, seed := int(constants[0]), constants[1]
+	if length < 0 {
+		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "The length of `randstr` must not be negative, but is %d.", length)
+	}
+	kernel := func() function.Kernel { return randomStrings(length, rand.Int64()) }
+	if len(c.Args) == 2 {
+		kernel = function.Shared(randomStrings(length, seed))
+	}
+	return &function.Bound{Result: types.String, Traits: function.Volatile | function.Total, NewKernel: kernel}, checkSize(c.Name, length)
+}
+
+func randomStrings(length int, seed int64) function.Kernel {
+	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	var lock sync.Mutex
+	source := xorshift.New(seed)
+	return func(out *vector.Vector, _ []*vector.Vector, n int) error {
+		lock.Lock()
+		defer lock.Unlock()
+		for range n {
+			for range length {
+				choice := int(int32(source.Next(32))) % len(alphabet)
+				out.Data = append(out.Data, alphabet[max(choice, -choice)])
+			}
+			out.EndRow()
+		}
+		return nil
+	}
+}

@@ -1,0 +1,156 @@
+package text
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/javaregex"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func splitFunctions() []function.Function {
+	return []function.Function{
+		{Name: "split", Usage: "split(str, regexp[, limit])", Summary: "The parts between the matches, at most limit of them if that is positive.",
+			MinArgs: 2, MaxArgs: 3, Bind: function.Signature(types.ArrayOf(types.String), function.Strict, splitKernel, types.String, types.String, types.Int)},
+		{Name: "split_part", Usage: "split_part(str, delimiter, n)", Summary: "The n-th part, counted from 1 or, if negative, from the end.",
+			MinArgs: 3, MaxArgs: 3, Bind: bindSplitPart},
+		{Name: "str_to_map", Usage: "str_to_map(text[, pairDelim[, keyValueDelim]])", MinArgs: 1, MaxArgs: 3, Bind: bindStrToMap,
+			Summary: "A map read from text, split by two regular expressions that default to a comma and a colon."},
+	}
+}
+
+// split calls yield with each part of s. A limit below 1 is no limit.
+func (ms matchers) split(s, pattern string, limit int, yield func(part string)) error {
+	if limit < 1 {
+		limit = math.MaxInt
+	}
+	if pattern == "" {
+		for ; limit > 1 && charOffset(s, 1) < len(s); limit-- {
+			width := charOffset(s, 1)
+			yield(s[:width])
+			s = s[width:]
+		}
+		yield(s)
+		return nil
+	}
+	start := 0
+	err := ms.each(s, pattern, func(match javaregex.Match) bool {
+		if limit > 1 && match[1] > 0 {
+			yield(s[start:match[0]])
+			start = match[1]
+			limit--
+		}
+		return limit > 1
+	})
+	yield(s[start:])
+	return err
+}
+
+func splitKernel() function.Kernel {
+	ms := newMatchers()
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		return fillNested(out, args, n, func(i int) error {
+			return ms.split(args[0].Text(i), args[1].Text(i), intOr(args, 2, i, 0), out.Children[0].AppendText)
+		})
+	}
+}
+
+func bindSplitPart(c *function.Call) (*function.Bound, error) {
+	traits := function.Strict
+	if n, _ := vector.AsInt64(c.Args[2].Value); n != 0 {
+		traits = safe
+	}
+	return function.Signature(types.String, traits, function.Text3(appendPart), types.String, types.String, types.Int)(c)
+}
+
+func appendPart(dst []byte, s, delimiter string, n int32) ([]byte, error) {
+	switch {
+	case n == 0:
+		return nil, sqlerr.New("INVALID_INDEX_OF_ZERO", "`split_part` counts parts from 1, or from -1 at the end, so 0 names none.")
+	case delimiter == "" && (n == 1 || n == -1):
+		return append(dst, s...), nil
+	case delimiter == "":
+		return dst, nil
+	case n < 0:
+		n += int32(strings.Count(s, delimiter)) + 2
+	}
+	for found := n > 0; found; n-- {
+		var part string
+		if part, s, found = strings.Cut(s, delimiter); n == 1 {
+			return append(dst, part...), nil
+		}
+	}
+	return dst, nil
+}
+
+func bindStrToMap(c *function.Call) (*function.Bound, error) {
+	lastWins := strings.EqualFold(c.Env.Setting("spark.sql.mapKeyDedupPolicy"), "LAST_WIN")
+	kernel := func() function.Kernel {
+		r := &mapReader{pairs: newMatchers(), halves: newMatchers(), places: map[string]int{}, lastWins: lastWins}
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			return fillNested(out, args, n, func(i int) error {
+				return r.read(out, args[0].Text(i), textOr(args, 1, i, ","), textOr(args, 2, i, ":"))
+			})
+		}
+	}
+	return function.Signature(types.MapOf(types.String, types.String), function.Strict, kernel, types.String)(c)
+}
+
+// mapReader is the state of str_to_map.
+type mapReader struct {
+	pairs, halves matchers
+	lastWins      bool
+	entries       []mapEntry
+	places        map[string]int // of each key in entries
+}
+
+// mapEntry is a key and, if count is 2, its value.
+type mapEntry struct {
+	parts [2]string
+	count int
+}
+
+func (r *mapReader) read(out *vector.Vector, s, pairPattern, keyPattern string) error {
+	r.entries = r.entries[:0]
+	clear(r.places)
+	var failure error
+	err := r.pairs.split(s, pairPattern, 0, func(pair string) {
+		if failure == nil {
+			failure = r.add(pair, keyPattern)
+		}
+	})
+	for _, entry := range r.entries {
+		out.Children[0].AppendText(entry.parts[0])
+		if entry.count == 2 {
+			out.Children[1].AppendText(entry.parts[1])
+		} else {
+			out.Children[1].AppendNull()
+		}
+	}
+	return cmp.Or(err, failure)
+}
+
+func (r *mapReader) add(pair, keyPattern string) error {
+	var entry mapEntry
+	err := r.halves.split(pair, keyPattern, 2, func(part string) {
+		entry.parts[entry.count] = part
+		entry.count++
+	})
+	switch place, repeated := r.places[entry.parts[0]]; {
+	case err != nil:
+		return err
+	case !repeated:
+		r.places[entry.parts[0]] = len(r.entries)
+		r.entries = append(r.entries, entry)
+	case r.lastWins:
+		r.entries[place] = entry
+	default:
+		return sqlerr.New("DUPLICATED_MAP_KEY", "The map has the key %.200q twice.", entry.parts[0]).
+			Suggest("Set spark.sql.mapKeyDedupPolicy to LAST_WIN to keep the last value.")
+	}
+	return nil
+}

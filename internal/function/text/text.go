@@ -1,0 +1,115 @@
+// Package text holds the functions on strings, binary values and URLs.
+package text
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Functions returns the family's entries.
+func Functions() []function.Function {
+	return slices.Concat(
+		lengthFunctions(), substringFunctions(), trimFunctions(), concatFunctions(), caseFunctions(), searchFunctions(),
+		editFunctions(), likeFunctions(), regexpFunctions(), splitFunctions(), wordFunctions(), formatFunctions(),
+		binaryFunctions(), charsetFunctions(), urlFunctions(), collationFunctions(),
+	)
+}
+
+type binder = func(*function.Call) (*function.Bound, error)
+
+// safe is the traits of a function that passes NULL on and never fails.
+const safe = function.Strict | function.Total
+
+// maxResult is the most bytes in one value made by a function that can multiply its input.
+const maxResult = 256 << 20
+
+func checkSize(name string, size int) error {
+	if size > maxResult {
+		return sqlerr.New("EXCEED_LIMIT_LENGTH", "A result of `%s` would be larger than the limit of %d MiB.", name, maxResult>>20)
+	}
+	return nil
+}
+
+// allBinary reports whether there are arguments and each is BINARY.
+func allBinary(args ...function.Arg) bool {
+	return len(args) > 0 && !slices.ContainsFunc(args, func(arg function.Arg) bool { return !arg.Type.Equal(types.Binary) })
+}
+
+// stringOrBinary returns the type that a function on either kind of value works in.
+func stringOrBinary(args ...function.Arg) *types.Type {
+	if allBinary(args...) {
+		return types.Binary
+	}
+	return types.String
+}
+
+// constantText returns argument i if it is a constant string other than NULL.
+func constantText(c *function.Call, i int) (string, bool) {
+	s, ok := c.Args[i].Value.(string)
+	return s, ok && c.Args[i].Constant
+}
+
+// textOr returns row i of the optional argument at position arg.
+func textOr(args []*vector.Vector, arg, i int, absent string) string {
+	if arg >= len(args) {
+		return absent
+	}
+	return args[arg].Text(i)
+}
+
+// intOr is textOr for an INT.
+func intOr(args []*vector.Vector, arg, i, absent int) int {
+	if arg >= len(args) {
+		return absent
+	}
+	return int(vector.Values[int32](args[arg])[i])
+}
+
+// rowText is the kernel of a stateless function that appends its result for row i.
+func rowText(row func(dst []byte, args []*vector.Vector, i int) ([]byte, error)) func() function.Kernel {
+	return function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+		return function.FillText(out, args, n, func(dst []byte, i int) ([]byte, error) { return row(dst, args, i) })
+	})
+}
+
+// fillNested computes an array or map, whose members row appends to the
+// children of out, for each row without a NULL argument.
+func fillNested(out *vector.Vector, args []*vector.Vector, n int, row func(i int) error) error {
+	for i := range n {
+		if function.AnyNull(args, i) {
+			out.AppendNull()
+			continue
+		}
+		if err := row(i); err != nil {
+			return err
+		}
+		out.EndRow()
+	}
+	return nil
+}
+
+// orNull is the try_ form of a function of one string.
+func orNull(f func([]byte, string) ([]byte, error)) func([]byte, string) ([]byte, error) {
+	return func(dst []byte, s string) ([]byte, error) {
+		dst, err := f(dst, s)
+		if err != nil {
+			return nil, function.ErrNull
+		}
+		return dst, nil
+	}
+}
+
+func collationFunctions() []function.Function {
+	refuse := func(c *function.Call) (*function.Bound, error) {
+		return nil, sqlerr.Unsupported("collations (`%s`)", c.Name)
+	}
+	return []function.Function{
+		{Name: "collate", Usage: "collate(str, name)", Summary: "Refused: strings always compare by their bytes.", MinArgs: 2, MaxArgs: 2, Bind: refuse},
+		{Name: "collation", Usage: "collation(str)", Summary: "The name of the collation, which is always UTF8_BINARY.", MinArgs: 1, MaxArgs: 1,
+			Bind: function.Signature(types.String, function.Total, function.ConstantText("SYSTEM.BUILTIN.UTF8_BINARY"), types.String)},
+	}
+}

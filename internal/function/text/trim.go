@@ -1,0 +1,97 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func trimFunctions() []function.Function {
+	return []function.Function{
+		{Name: "trim", Usage: "trim([chars, ]str)", Summary: "The string without spaces, or the given characters, at either end.",
+			MinArgs: 1, MaxArgs: 2, Bind: bindTrim(strings.Trim, 0)},
+		{Name: "ltrim", Usage: "ltrim([chars, ]str)", Summary: "The string without spaces, or the given characters, at its start.",
+			MinArgs: 1, MaxArgs: 2, Bind: bindTrim(strings.TrimLeft, 0)},
+		{Name: "rtrim", Usage: "rtrim([chars, ]str)", Summary: "The string without spaces, or the given characters, at its end.",
+			MinArgs: 1, MaxArgs: 2, Bind: bindTrim(strings.TrimRight, 0)},
+		{Name: "btrim", Usage: "btrim(str[, chars])", Summary: "The same as trim, with the string first.",
+			MinArgs: 1, MaxArgs: 2, Bind: bindTrim(strings.Trim, 1)},
+		{Name: "lpad", Usage: "lpad(str, len[, pad])", Summary: "The string cut to len characters, or padded to that on the left.",
+			MinArgs: 2, MaxArgs: 3, Bind: bindPad},
+		{Name: "rpad", Usage: "rpad(str, len[, pad])", Summary: "The string cut to len characters, or padded to that on the right.",
+			MinArgs: 2, MaxArgs: 3, Bind: bindPad},
+		{Name: "repeat", Usage: "repeat(str, n)", Summary: "The string n times, up to 256 MiB.", MinArgs: 2, MaxArgs: 2,
+			Bind: function.Signature(types.String, function.Strict, function.Text2(appendRepeat), types.String, types.Int)},
+		{Name: "space", Usage: "space(n)", Summary: "A string of n spaces, up to 256 MiB.", MinArgs: 1, MaxArgs: 1,
+			Bind: function.Signature(types.String, function.Strict, function.Text1(appendSpaces), types.Int)},
+	}
+}
+
+// bindTrim takes the position that the characters have when there are two arguments.
+func bindTrim(trim func(s, chars string) string, charsAt int) binder {
+	return function.Signature(types.String, safe, rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+		if len(args) == 1 {
+			return append(dst, trim(args[0].Text(i), " ")...), nil
+		}
+		return append(dst, trim(args[1-charsAt].Text(i), args[charsAt].Text(i))...), nil
+	}), types.String)
+}
+
+func bindPad(c *function.Call) (*function.Bound, error) {
+	t, blank := types.String, " "
+	if allBinary(c.Args[0]) && (len(c.Args) == 2 || allBinary(c.Args[2])) {
+		t, blank = types.Binary, "\x00"
+	}
+	traits := function.Strict
+	if width, ok := vector.AsInt64(c.Args[1].Value); ok && width < maxResult/4 {
+		traits = safe
+	}
+	name := c.Name
+	return function.Signature(t, traits, rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+		s, width, pad, u := args[0].Text(i), intOr(args, 1, i, 0), textOr(args, 2, i, blank), unitOf(args[0])
+		missing := width - u.count(s)
+		if missing <= 0 || pad == "" {
+			return append(dst, s[:u.offset(s, width)]...), nil
+		}
+		padLength := u.count(pad)
+		size := missing/padLength*len(pad) + u.offset(pad, missing%padLength)
+		if err := checkSize(name, size+len(s)); err != nil {
+			return nil, err
+		}
+		if name == "lpad" {
+			return append(appendCycle(dst, pad, size), s...), nil
+		}
+		return appendCycle(append(dst, s...), pad, size), nil
+	}), t, types.Int, t)(c)
+}
+
+// appendCycle appends size bytes of s repeated.
+func appendCycle(dst []byte, s string, size int) []byte {
+	if size <= 0 {
+		return dst
+	}
+	start := len(dst)
+	dst = slices.Grow(dst, size)[:start+size]
+	added := dst[start:]
+	for filled := copy(added, s); filled < size; {
+		filled += copy(added[filled:], added[:filled])
+	}
+	return dst
+}
+
+func appendRepeat(dst []byte, s string, n int32) ([]byte, error) {
+	if err := checkSize("repeat", len(s)*int(n)); err != nil {
+		return nil, err
+	}
+	return appendCycle(dst, s, len(s)*int(n)), nil
+}
+
+func appendSpaces(dst []byte, n int32) ([]byte, error) {
+	if err := checkSize("space", int(n)); err != nil {
+		return nil, err
+	}
+	return appendCycle(dst, " ", int(n)), nil
+}
