@@ -5,10 +5,10 @@ import (
 	"strconv"
 )
 
-// ToFloat64 returns the double nearest to a decimal.
+// ToFloat64 returns the double nearest to a decimal of any scale.
 func ToFloat64(unscaled Int128, scale int) float64 {
 	// Both operands are exact within these bounds, so the division rounds once.
-	if n := int64(unscaled.Lo); unscaled.IsInt64() && n >= -1<<53 && n <= 1<<53 && scale <= 22 {
+	if n := int64(unscaled.Lo); unscaled.IsInt64() && n >= -1<<53 && n <= 1<<53 && uint(scale) <= 22 {
 		return float64(n) / math.Pow10(scale)
 	}
 	return toFloat(unscaled, scale, 64)
@@ -18,8 +18,9 @@ func ToFloat64(unscaled Int128, scale int) float64 {
 func ToFloat32(unscaled Int128, scale int) float32 { return float32(toFloat(unscaled, scale, 32)) }
 
 func toFloat(unscaled Int128, scale, size int) float64 {
-	var buffer [MaxDigits + 4]byte
-	f, _ := strconv.ParseFloat(string(Append(buffer[:0], unscaled, scale)), size) // the text is a number in range
+	var buffer [MaxDigits + 8]byte
+	text := strconv.AppendInt(append(Append(buffer[:0], unscaled, 0), 'e'), int64(-scale), 10)
+	f, _ := strconv.ParseFloat(string(text), size) // out of range is infinite
 	return f
 }
 

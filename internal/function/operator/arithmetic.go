@@ -79,21 +79,21 @@ func (a arithmetic) bind() (*function.Bound, error) {
 	case a.op == divide || t.Kind == types.KindNull:
 		t = types.Double
 	}
-	return a.bindPlain(t, t), nil
+	return a.bindPlain(t), nil
 }
 
 // bindPlain binds two operands of one type that is held in an integer or a float.
-func (a arithmetic) bindPlain(operands, result *types.Type) *function.Bound {
+func (a arithmetic) bindPlain(operands *types.Type) *function.Bound {
 	errs, divisor := a.failures(operands), a.constantDivisor(operands)
-	total := a.op <= multiply && operands.IsFloating() || divisor != nil && (a.op != quotient || divisor != any(int64(-1)) && divisor != any(int32(-1)))
-	b := &function.Bound{Args: both(operands), Result: result, Traits: traits(total)}
+	by, _ := vector.AsInt64(divisor)
+	total := a.op <= multiply && operands.IsFloating() || divisor != nil && (a.op != quotient || by != -1)
+	b := &function.Bound{Args: both(operands), Result: operands, Traits: traits(total)}
 	switch {
 	case operands.Kind == types.KindFloat:
 		b.NewKernel = looping(floatLoop[float32](a.op), errs)
 	case operands.Kind == types.KindDouble:
 		b.NewKernel = looping(floatLoop[float64](a.op), errs)
 	default:
-		by, _ := vector.AsInt64(divisor)
 		b.NewKernel = byWidth(operands, looping(integerLoop[int8](a.op, by), errs), looping(integerLoop[int16](a.op, by), errs),
 			looping(integerLoop[int32](a.op, by), errs), looping(integerLoop[int64](a.op, by), errs))
 	}

@@ -105,8 +105,19 @@ func wideSumLoop[A, B unscaled](p decimalPlan) loop[A, B, wide] {
 
 func addWide[A, B unscaled](r []wide, a []A, b []B, left, right wide) {
 	a, b = a[:len(r)], b[:len(r)]
-	for i := range r {
-		r[i] = load(&a[i]).Mul(left).Add(load(&b[i]).Mul(right))
+	switch one := decimal.Pow10(0); {
+	case left == one && right == one:
+		for i := range r {
+			r[i] = load(&a[i]).Add(load(&b[i]))
+		}
+	case left == one && right == one.Neg():
+		for i := range r {
+			r[i] = load(&a[i]).Sub(load(&b[i]))
+		}
+	default:
+		for i := range r {
+			r[i] = load(&a[i]).Mul(left).Add(load(&b[i]).Mul(right))
+		}
 	}
 }
 

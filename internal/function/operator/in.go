@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/gsql/gsql/internal/cast"
@@ -93,7 +94,7 @@ type lookup = func(found []bool, v *vector.Vector)
 func prepareSet(items *vector.Vector) func() lookup {
 	switch storage := items.Type.Storage(); {
 	case storage.IsInteger() && items.Len > 0:
-		return integerSet(new(cast.Widener[int64]).Read(items))
+		return integerSet(new(cast.Widener[int64]).Read(items), items.Type)
 	case storage == types.StoreBytes:
 		return hashedSet(new(cast.Widener[string]).Read(items))
 	}
@@ -113,7 +114,7 @@ func prepareSet(items *vector.Vector) func() lookup {
 }
 
 // integerSet uses a mark per possible value where that takes little memory.
-func integerSet(items []int64) func() lookup {
+func integerSet(items []int64, t *types.Type) func() lookup {
 	least := slices.Min(items)
 	span := uint64(slices.Max(items) - least)
 	if span > uint64(1<<16+64*len(items)) {
@@ -123,15 +124,20 @@ func integerSet(items []int64) func() lookup {
 	for _, item := range items {
 		marks[item-least] = true
 	}
-	return func() lookup {
-		var reader cast.Widener[int64]
-		return func(found []bool, v *vector.Vector) {
-			for i, x := range reader.Read(v)[:len(found)] {
-				place := uint64(x - least)
-				outside := -uint64(vector.Bit(place > span))
-				found[i] = marks[place&^outside|(span+1)&outside]
-			}
-		}
+	shared := byWidth(t, marked[int8](marks, least), marked[int16](marks, least), marked[int32](marks, least), marked[int64](marks, least))
+	return func() lookup { return shared }
+}
+
+func marked[T vector.Integer](marks []bool, least int64) lookup {
+	return func(found []bool, v *vector.Vector) { lookUpMarks(found, vector.Values[T](v), marks, least) }
+}
+
+func lookUpMarks[T vector.Integer](found []bool, values []T, marks []bool, least int64) {
+	last := uint64(len(marks) - 1)
+	for i, x := range values[:len(found)] {
+		// This is min(x-least, last), which the compiler would turn into a branch.
+		past, inside := bits.Sub64(uint64(int64(x)-least), last, 0)
+		found[i] = marks[last+past&-inside]
 	}
 }
 

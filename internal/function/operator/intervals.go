@@ -12,7 +12,7 @@ import (
 
 func (a arithmetic) bindIntervalSum(t *types.Type) *function.Bound {
 	if t.Kind != types.KindCalendar {
-		return a.bindPlain(t, t)
+		return a.bindPlain(t)
 	}
 	direction := int64(a.direction())
 	sum := eachRow(func(x, y types.Interval) (types.Interval, fault) { return addCalendars(x, y, direction) })

@@ -59,9 +59,9 @@ func eachRow[A, B, R vector.Fixed](row func(A, B) (R, fault)) loop[A, B, R] {
 	}
 }
 
-// byWidth picks the kernel for a type that is held in a signed integer.
-func byWidth(t *types.Type, kernels ...func() function.Kernel) func() function.Kernel {
-	return kernels[bits.TrailingZeros(uint(t.Width()))]
+// byWidth picks among the choices for int8, int16, int32 and int64.
+func byWidth[T any](t *types.Type, choices ...T) T {
+	return choices[bits.TrailingZeros(uint(t.Width()))]
 }
 
 // swapped returns b for operands in the opposite order.

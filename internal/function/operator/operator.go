@@ -14,7 +14,8 @@ type binder = func(*function.Call) (*function.Bound, error)
 // Functions returns the entries of this family.
 func Functions() []function.Function {
 	entry := func(name string, arity int, usage, summary string, bind binder, aliases ...string) function.Function {
-		return function.Function{Name: name, Aliases: aliases, Usage: usage, Summary: summary, MinArgs: arity, MaxArgs: arity, Bind: bind}
+		return function.Function{Name: name, Aliases: aliases, Usage: usage, Summary: summary, MinArgs: arity, MaxArgs: arity,
+			Bind: function.WithoutLambdas(bind)}
 	}
 	return []function.Function{
 		entry("+", 2, "a + b", "Adds numbers or intervals, or moves a date or timestamp forward.", checked(add)),
@@ -51,7 +52,8 @@ func Functions() []function.Function {
 		entry("not", 1, "not x", "The opposite of a boolean.", function.Signature(types.Boolean, safe, function.Shared(not), types.Boolean), "!"),
 		entry("isnull", 1, "isnull(x)", "Whether x is NULL.", bindNullTest(true)),
 		entry("isnotnull", 1, "isnotnull(x)", "Whether x is not NULL.", bindNullTest(false)),
-		{Name: "in", Usage: "x in (a, ...)", Summary: "Whether x equals any item of the list.", MinArgs: 1, MaxArgs: function.Many, Bind: bindIn},
+		{Name: "in", Usage: "x in (a, ...)", Summary: "Whether x equals any item of the list.", MinArgs: 1, MaxArgs: function.Many,
+			Bind: function.WithoutLambdas(bindIn)},
 	}
 }
 

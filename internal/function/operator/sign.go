@@ -38,10 +38,7 @@ func bindSign(change signChange) binder {
 func signKernel(change signChange, t *types.Type, errs failures) func() function.Kernel {
 	switch storage := t.Storage(); {
 	case change == positive:
-		return function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
-			out.Borrow(args[0])
-			return nil
-		})
+		return function.Identity
 	case storage == types.StoreFloat32:
 		return looping(floatSigns[float32](change), errs)
 	case storage == types.StoreFloat64:

@@ -1,0 +1,106 @@
+package numeric
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func choices() []function.Function {
+	return []function.Function{
+		entry("greatest(a, b, ...)", 2, function.Many, "The largest argument that is not NULL.", bindExtreme(1)),
+		entry("least(a, b, ...)", 2, function.Many, "The smallest argument that is not NULL.", bindExtreme(-1)),
+		entry("isnan(x)", 1, 1, "Whether x is NaN; false for NULL.", function.Signature(types.Boolean, function.Total, function.Shared(isNaN), types.Double)),
+		entry("nanvl(x, y)", 2, 2, "y where x is NaN, else x.", bindNaNValue),
+	}
+}
+
+// bindExtreme picks the first argument than which no other lies further in the direction, 1 or -1.
+func bindExtreme(direction int) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		all := make([]*types.Type, len(c.Args))
+		for i, arg := range c.Args {
+			all[i] = arg.Type
+		}
+		t := cast.CommonWithoutStrings(all...)
+		if t == nil {
+			return nil, sqlerr.New("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "The inputs of `%s` need one type, but are %v.", c.Name, all)
+		}
+		return &function.Bound{
+			Args: slices.Repeat([]*types.Type{t}, len(all)), Result: t, Traits: function.Total,
+			NewKernel: function.Shared(extremeKernel(t, direction)),
+		}, c.Orderable(t)
+	}
+}
+
+func extremeKernel(t *types.Type, direction int) function.Kernel {
+	switch t.Storage() {
+	case types.StoreInt32:
+		return extremeNumbers[int32](direction)
+	case types.StoreInt64:
+		return extremeNumbers[int64](direction)
+	case types.StoreFloat64:
+		return extremeNumbers[float64](direction)
+	}
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		for i := range n {
+			best := args[0]
+			for _, arg := range args[1:] {
+				if !arg.IsNull(i) && (best.IsNull(i) || vector.Compare(arg, i, best, i) == direction) {
+					best = arg
+				}
+			}
+			out.AppendRow(best, i)
+		}
+		return nil
+	}
+}
+
+func extremeNumbers[T int32 | int64 | float64](direction int) function.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector, _ int) error {
+		out.AppendAll(args[0])
+		best := vector.Values[T](out)
+		for _, arg := range args[1:] {
+			for i, x := range vector.Values[T](arg)[:len(best)] {
+				switch {
+				case arg.IsNull(i):
+				case out.IsNull(i):
+					best[i], out.Nulls[i] = x, false
+				case direction > 0 && above(x, best[i]), direction < 0 && above(best[i], x):
+					best[i] = x
+				}
+			}
+		}
+		out.DropUnusedNulls()
+		return nil
+	}
+}
+
+// above orders NaN over every number.
+func above[T int32 | int64 | float64](x, y T) bool { return !(x <= y) && !math.IsNaN(float64(y)) }
+
+func isNaN(out *vector.Vector, args []*vector.Vector, n int) error {
+	x := vector.Values[float64](args[0])
+	return function.Fill(out, nil, n, func(i int) (bool, error) { return math.IsNaN(x[i]) && !args[0].IsNull(i), nil })
+}
+
+func bindNaNValue(c *function.Call) (*function.Bound, error) {
+	t := types.Double
+	if other := c.Args[1].Type.Kind; c.Args[0].Type.Kind == types.KindFloat && (other == types.KindFloat || other == types.KindNull) {
+		t = types.Float
+	}
+	return function.Signature(t, function.Total, func() function.Kernel {
+		var reader cast.Widener[float64]
+		return func(out *vector.Vector, args []*vector.Vector, _ int) error {
+			for i, x := range reader.Read(args[0]) {
+				out.AppendRow(args[vector.Bit(math.IsNaN(x) && !args[0].IsNull(i))], i)
+			}
+			return nil
+		}
+	}, t)(c)
+}

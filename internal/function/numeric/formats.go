@@ -1,0 +1,142 @@
+package numeric
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/decimal"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/text"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func formats() []function.Function {
+	return []function.Function{
+		entry("to_number(text, format)", 2, 2, "Reads a decimal by a format such as '$9,999.99S'.", bindToNumber(false)),
+		entry("try_to_number(text, format)", 2, 2, "to_number, or NULL where the text does not match.", bindToNumber(true)),
+		entry("to_char(x, format)", 2, 2, "Writes a number by a format of to_number, a datetime by a pattern, or a binary as 'base64', 'hex' or 'utf-8'.",
+			bindToChar, "to_varchar"),
+		entry("format_number(x, digits or pattern)", 2, 2, "Writes a number with commas and fixed digits, or by a pattern such as '#,##0.00'.", bindFormatNumber),
+	}
+}
+
+// templateArgument reads the constant second argument. Where that is NULL the template is never used.
+func templateArgument(c *function.Call) (*template, error) {
+	value, err := c.Constant(1, types.String)
+	if text, ok := value.(string); ok {
+		return parseTemplate(text)
+	}
+	return &template{precision: 10}, err
+}
+
+func bindToNumber(try bool) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		t, err := templateArgument(c)
+		if err != nil {
+			return nil, err
+		}
+		if t.precision > types.MaxPrecision {
+			return nil, sqlerr.New("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "The format has %d digits, but a decimal has at most 38.", t.precision)
+		}
+		traits := function.Strict
+		if try {
+			traits = safe
+		}
+		return function.Signature(types.Decimal(t.precision, t.scale), traits, widened(func(text string) (decimal.Int128, error) {
+			switch d, ok := t.parse(text); {
+			case ok:
+				return d, nil
+			case try:
+				return d, function.ErrNull
+			default:
+				return d, sqlerr.New("INVALID_FORMAT.MISMATCH_INPUT", "'%.200s' does not match the format '%s'.", text, t.text).
+					Suggest("Use `try_to_number` to get NULL for such values.")
+			}
+		}), types.String)(c)
+	}
+}
+
+func bindToChar(c *function.Call) (*function.Bound, error) {
+	switch t := c.Args[0].Type; {
+	case t.IsDatetime():
+		return bindDatetimeToChar(c)
+	case t.Kind == types.KindBinary:
+		return bindBinaryToChar(c)
+	}
+	t, err := decimalOf(c, 0)
+	if err != nil {
+		return nil, err
+	}
+	format, err := templateArgument(c)
+	if err != nil {
+		return nil, err
+	}
+	return function.Signature(types.String, safe, func() function.Kernel {
+		var reader cast.Widener[decimal.Int128]
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			values := reader.Read(args[0])
+			return function.FillText(out, args, n, func(dst []byte, i int) ([]byte, error) { return format.append(dst, values[i], t.Scale), nil })
+		}
+	}, t, types.String)(c)
+}
+
+func bindDatetimeToChar(c *function.Call) (*function.Bound, error) {
+	return function.Signature(types.String, function.Strict, func() function.Kernel {
+		compile := remembering(datetime.CompilePattern)
+		return function.Text2(func(dst []byte, micros int64, text string) ([]byte, error) {
+			pattern, err := compile(text)
+			if err != nil {
+				return nil, err
+			}
+			return pattern.Append(dst, micros, c.Env.Zone), nil
+		})()
+	}, types.Timestamp, types.String)(c)
+}
+
+// remembering compiles a pattern again only when it changes.
+func remembering[P any](compile func(string) (*P, error)) func(string) (*P, error) {
+	var last string
+	var compiled *P
+	return func(text string) (_ *P, err error) {
+		if compiled == nil || text != last {
+			last = strings.Clone(text)
+			compiled, err = compile(last)
+		}
+		return compiled, err
+	}
+}
+
+func bindBinaryToChar(c *function.Call) (*function.Bound, error) {
+	value, err := c.Constant(1, types.String)
+	if err != nil {
+		return nil, sqlerr.New("NON_FOLDABLE_ARGUMENT", "Argument 2 of `%s` must be a constant STRING.", c.Name)
+	}
+	name, _ := value.(string)
+	switch strings.ToLower(name) {
+	case "hex":
+		return function.Signature(types.String, safe, function.Text1(appendHex), types.Binary, types.String)(c)
+	case "utf-8":
+		return function.Signature(types.String, function.Strict, function.Text1(appendUTF8), types.Binary, types.String)(c)
+	case "base64":
+		all := text.Functions()
+		base64 := all[slices.IndexFunc(all, func(f function.Function) bool { return f.Name == "base64" })]
+		b, err := base64.Bind(&function.Call{Name: c.Name, Args: c.Args[:1], Env: c.Env})
+		if err == nil {
+			b.Args = append(b.Args, types.String)
+		}
+		return b, err
+	}
+	return nil, sqlerr.New("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "The format of a binary is 'base64', 'hex' or 'utf-8', not '%s'.", name)
+}
+
+func appendUTF8(dst []byte, data string) ([]byte, error) {
+	if !utf8.ValidString(data) {
+		return nil, sqlerr.New("MALFORMED_CHARACTER_CODING", "The bytes are not valid UTF-8.")
+	}
+	return append(dst, data...), nil
+}

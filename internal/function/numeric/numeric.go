@@ -1,0 +1,87 @@
+// Package numeric holds mathematics, random numbers, number formats and the functions that spell a cast.
+package numeric
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+type binder = func(*function.Call) (*function.Bound, error)
+
+// safe are the traits of a function that keeps NULLs and cannot fail.
+const safe = function.Strict | function.Total
+
+// Functions returns the entries of this family.
+func Functions() []function.Function {
+	return slices.Concat(rounding(), mathematics(), choices(), radixes(), randoms(), formats(), casts())
+}
+
+// entry takes the function's name from its usage.
+func entry(usage string, minArgs, maxArgs int, summary string, bind binder, aliases ...string) function.Function {
+	name, _, _ := strings.Cut(usage, "(")
+	return function.Function{
+		Name: name, Aliases: aliases, Usage: usage, Summary: summary, MinArgs: minArgs, MaxArgs: maxArgs,
+		Bind: function.WithoutLambdas(bind),
+	}
+}
+
+func casts() []function.Function {
+	var entries []function.Function
+	for _, t := range []*types.Type{
+		types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
+		types.Decimal(10, 0), types.String, types.Binary, types.Date, types.Timestamp,
+	} {
+		name, _, _ := strings.Cut(t.String(), "(")
+		entries = append(entries, entry(name+"(x)", 1, 1, "CAST(x AS "+t.SQL()+").", func(c *function.Call) (*function.Bound, error) {
+			_, err := cast.New(c.Args[0].Type, t, cast.Options{})
+			return &function.Bound{Args: []*types.Type{t}, Result: t, Traits: safe, NewKernel: function.Identity}, err
+		}))
+	}
+	return entries
+}
+
+// widened is function.Map1 for an argument and a result of any width.
+func widened[A, R cast.Wide](row func(A) (R, error)) func() function.Kernel {
+	return func() function.Kernel {
+		var reader cast.Widener[A]
+		var writer cast.Widener[R]
+		return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
+			results := writer.Results(out, n)
+			out.MergeNulls(args...)
+			for i, value := range reader.Read(args[0]) {
+				if out.IsNull(i) {
+					continue
+				}
+				if results[i], err = row(value); err != nil {
+					if !errors.Is(err, function.ErrNull) {
+						return err
+					}
+					out.SetNull(i)
+				}
+			}
+			writer.Narrow(out)
+			return nil
+		}
+	}
+}
+
+// decimalOf returns the type that argument i takes where a function wants any decimal.
+func decimalOf(c *function.Call, i int) (*types.Type, error) {
+	switch t := c.Args[i].Type; {
+	case t.Kind == types.KindFloat:
+		return types.Decimal(14, 7), nil
+	case t.Kind == types.KindDouble:
+		return types.Decimal(30, 15), nil
+	case t.IsNumeric():
+		return cast.DecimalFor(t), nil
+	case t.Kind == types.KindString || t.Kind == types.KindNull:
+		return types.Decimal(38, 18), nil
+	}
+	return nil, c.WrongType(i, "a number")
+}

@@ -1,0 +1,140 @@
+package numeric
+
+import (
+	"cmp"
+	"encoding/hex"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func radixes() []function.Function {
+	return []function.Function{
+		entry("bit_count(x)", 1, 1, "The number of set bits in an integer widened to 64 bits, or in a boolean.", bindBitCount),
+		entry("bit_get(x, position)", 2, 2, "One bit of an integer; position 0 is the lowest.", bindBitGet, "getbit"),
+		entry("bin(n)", 1, 1, "A BIGINT in base 2.", function.Signature(types.String, safe, unsignedText(2), types.BigInt)),
+		entry("hex(x)", 1, 1, "A BIGINT, or the bytes of a string or binary, in base 16.", bindHex),
+		entry("unhex(text)", 1, 1, "The bytes that hexadecimal digits stand for; NULL for any other text.",
+			function.Signature(types.Binary, safe, function.Text1(unhex), types.String)),
+		entry("conv(text, from, to)", 3, 3, "Converts a 64-bit number between bases from 2 to 36; a negative `to` gives a signed result.",
+			function.Signature(types.String, function.Strict, function.Text3(conv), types.String, types.Int)),
+	}
+}
+
+func bindBitCount(c *function.Call) (*function.Bound, error) {
+	if c.Args[0].Type.Kind > types.KindBigInt {
+		return nil, c.WrongType(0, "an integer or a boolean")
+	}
+	kernel := widened(func(n int64) (int64, error) { return int64(bits.OnesCount64(uint64(n))), nil })
+	return &function.Bound{Result: types.Int, Traits: safe, NewKernel: kernel}, nil
+}
+
+func bindBitGet(c *function.Call) (*function.Bound, error) {
+	t := c.Args[0].Type
+	if t.Kind == types.KindNull {
+		t = types.Int
+	}
+	if !t.IsIntegral() {
+		return nil, c.WrongType(0, "an integer")
+	}
+	size := int32(8 * t.Width())
+	return function.Signature(types.TinyInt, function.Strict, func() function.Kernel {
+		var reader cast.Widener[int64]
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			x, positions := reader.Read(args[0]), vector.Values[int32](args[1])
+			return function.Fill(out, args, n, func(i int) (int8, error) {
+				if positions[i] < 0 || positions[i] >= size {
+					return 0, sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "%s has the bits 0 to %d, and no bit %d.", t.SQL(), size-1, positions[i])
+				}
+				return int8(x[i] >> positions[i] & 1), nil
+			})
+		}
+	}, t, types.Int)(c)
+}
+
+func unsignedText(base int) func() function.Kernel {
+	return function.Text1(func(dst []byte, n int64) ([]byte, error) { return appendUnsigned(dst, uint64(n), base), nil })
+}
+
+func appendUnsigned(dst []byte, n uint64, base int) []byte {
+	return upperFrom(strconv.AppendUint(dst, n, base), len(dst))
+}
+
+// upperFrom turns the letters among the digits from start on into capitals.
+func upperFrom(text []byte, start int) []byte {
+	for i := start; i < len(text); i++ {
+		if text[i] >= 'a' {
+			text[i] -= 'a' - 'A'
+		}
+	}
+	return text
+}
+
+func appendHex(dst []byte, data string) ([]byte, error) {
+	return upperFrom(hex.AppendEncode(dst, []byte(data)), len(dst)), nil
+}
+
+func bindHex(c *function.Call) (*function.Bound, error) {
+	switch t := c.Args[0].Type; {
+	case t.IsNumeric():
+		return function.Signature(types.String, safe, unsignedText(16), types.BigInt)(c)
+	case t.Kind == types.KindBinary:
+		return function.Signature(types.String, safe, function.Text1(appendHex), t)(c)
+	}
+	return function.Signature(types.String, safe, function.Text1(appendHex), types.String)(c)
+}
+
+func unhex(dst []byte, text string) ([]byte, error) {
+	if len(text)%2 == 1 {
+		text = "0" + text
+	}
+	dst, err := hex.AppendDecode(dst, []byte(text))
+	if err != nil {
+		return nil, function.ErrNull
+	}
+	return dst, nil
+}
+
+func conv(dst []byte, text string, from, to int32) ([]byte, error) {
+	base := max(int(to), -int(to))
+	if text = strings.Trim(text, " "); text == "" || from < 2 || from > 36 || base < 2 || base > 36 {
+		return nil, function.ErrNull
+	}
+	text, negative := strings.CutPrefix(text, "-")
+	// The number ends at the first character that is no digit.
+	end := strings.IndexFunc(text, func(r rune) bool { return digitValue(r) >= from })
+	if end >= 0 {
+		text = text[:end]
+	}
+	n, err := strconv.ParseUint(cmp.Or(text, "0"), int(from), 64)
+	switch high := int64(n) < 0; {
+	case err != nil:
+		return nil, sqlerr.New("ARITHMETIC_OVERFLOW", "The number given to `conv` needs more than 64 bits.")
+	case to < 0 && high:
+		dst, n = append(dst, '-'), -n
+	case to < 0 && negative:
+		dst = append(dst, '-')
+	case negative && high:
+		n = math.MaxUint64
+	case negative:
+		n = -n
+	}
+	return appendUnsigned(dst, n, base), nil
+}
+
+func digitValue(r rune) int32 {
+	switch letter := r | 0x20; {
+	case r >= '0' && r <= '9':
+		return r - '0'
+	case letter >= 'a' && letter <= 'z':
+		return letter - 'a' + 10
+	}
+	return math.MaxInt32
+}

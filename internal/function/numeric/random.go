@@ -1,0 +1,95 @@
+package numeric
+
+import (
+	"math/rand/v2"
+	"sync"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+func randoms() []function.Function {
+	return []function.Function{
+		entry("rand([seed])", 0, 1, "A random double from 0 up to 1.", bindRandom((*xorShift).uniform), "random"),
+		entry("randn([seed])", 0, 1, "A random double from the standard normal distribution.", bindRandom((*xorShift).normal)),
+		entry("uniform(min, max[, seed])", 2, 3, "A random number between two constants, in their common type.", bindUniform),
+	}
+}
+
+func bindRandom(draw func(*xorShift) float64) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		kernel, err := randomKernel(c, 0, draw)
+		return &function.Bound{Result: types.Double, Traits: function.Volatile | function.Total, NewKernel: kernel}, err
+	}
+}
+
+// randomKernel draws a double per row. With a seed, which is argument i, all workers
+// share one sequence: the one that Spark gives its first partition.
+func randomKernel(c *function.Call, i int, draw func(*xorShift) float64) (func() function.Kernel, error) {
+	drawing := func(seed int64) function.Kernel {
+		var lock sync.Mutex
+		source := newXORShift(seed)
+		return func(out *vector.Vector, _ []*vector.Vector, n int) error {
+			lock.Lock()
+			defer lock.Unlock()
+			return function.Fill(out, nil, n, func(int) (float64, error) { return draw(source), nil })
+		}
+	}
+	if i == len(c.Args) {
+		return func() function.Kernel { return drawing(rand.Int64()) }, nil
+	}
+	if !c.Args[i].Constant {
+		return nil, sqlerr.New("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed of `%s` must be a constant.", c.Name)
+	}
+	if kind := c.Args[i].Type.Kind; kind != types.KindInt && kind != types.KindBigInt && kind != types.KindNull {
+		return nil, c.WrongType(i, "INT or BIGINT")
+	}
+	seed, _ := vector.AsInt64(c.Args[i].Value)
+	return function.Shared(drawing(seed)), nil
+}
+
+func bindUniform(c *function.Call) (*function.Bound, error) {
+	var ends [2]float64
+	null := false
+	for i := range ends {
+		if t := c.Args[i].Type; !t.IsNumeric() && t.Kind != types.KindNull {
+			return nil, c.WrongType(i, "a number")
+		}
+		end, err := c.Constant(i, types.Double)
+		if err != nil {
+			return nil, err
+		}
+		ends[i], _ = end.(float64)
+		null = null || end == nil
+	}
+	newDraw, err := randomKernel(c, 2, func(source *xorShift) float64 { return ends[0] + float64((ends[1]-ends[0])*source.uniform()) })
+	if err != nil {
+		return nil, err
+	}
+	t := uniformType(c.Args[0].Type, c.Args[1].Type)
+	newCast, err := cast.New(types.Double, t, cast.Options{})
+	return &function.Bound{Result: t, Traits: function.Volatile, NewKernel: func() function.Kernel {
+		draw, convert, drawn := newDraw(), newCast(), []*vector.Vector{vector.New(types.Double)}
+		return func(out *vector.Vector, _ []*vector.Vector, n int) error {
+			if drawn[0].Reset(); null {
+				drawn[0].AppendNulls(n)
+			} else if err := draw(drawn[0], nil, n); err != nil {
+				return err
+			}
+			return convert(out, drawn, n)
+		}
+	}}, err
+}
+
+func uniformType(a, b *types.Type) *types.Type {
+	switch {
+	case a.Kind == types.KindNull || b.Kind == types.KindNull:
+		return types.Double
+	case a.Kind > b.Kind || a.Kind == b.Kind && a.Precision > b.Precision:
+		return a
+	}
+	return b
+}
