@@ -21,10 +21,13 @@ var sentenceEnd = sync.OnceValue(func() *regexp.Regexp {
 		closers      = `\p{Pe}\p{Pf}"'`
 		stop         = `[` + stops + `][` + stops + closers + `]*`
 		space        = `[` + spaces + `]`
-		opener       = `(?:["']|[^\pL\pN,\x{2029}` + spaces + closers + marks + stops + `])`
+		symbol       = `[^\pL\pN,\x{2029}` + spaces + closers + marks + stops + `]`
+		opener       = `(?:["']|` + symbol + `)`
+		// A text that ends in symbols after a full stop is cut before that stop, and after it.
+		dangling = `(` + stop + `(?:` + space + `+` + opener + `|` + symbol + `)` + opener + `*\z)`
 	)
 	return regexp.MustCompile(`[` + marks + `][` + marks + stops + closers + `]*` + space + `*\x{2029}?|[।॥]` + space + `*|\x{2029}|` +
-		stop + space + `{2,}(\pL)|` + stop + space + `+([^\PL\p{Ll}])|` + stop + space + `*(` + opener + `+\pL)`)
+		stop + space + `{2,}(\pL)|` + stop + space + `+([^\PL\p{Ll}])|` + stop + space + `*(` + opener + `+\pL)|` + dangling)
 })
 
 // wordToken matches a word or a number, or a mixture such as a1b2.
@@ -74,7 +77,7 @@ func sentenceLength(s string) int {
 	}
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
-			return match[i]
+			return max(match[i], charOffset(s, 1))
 		}
 	}
 	return match[1]
