@@ -143,7 +143,7 @@ func regexpExtract() function.Kernel {
 func regexpExtractAll() function.Kernel {
 	ms := newMatchers()
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
-		return fillNested(out, args, n, func(i int) error {
+		return function.FillNested(out, args, n, func(i int) error {
 			return ms.eachGroup(args, i, func(group string) bool {
 				out.Children[0].AppendText(group)
 				return true

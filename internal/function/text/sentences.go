@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
 )
@@ -52,7 +53,7 @@ var wordToken = sync.OnceValue(func() *regexp.Regexp {
 
 func sentences(out *vector.Vector, args []*vector.Vector, n int) error {
 	list := out.Children[0]
-	return fillNested(out, args[:1], n, func(i int) error {
+	return function.FillNested(out, args[:1], n, func(i int) error {
 		if len(args) > 1 && !args[1].IsNull(i) && strings.EqualFold(args[1].Text(i), "th") {
 			return sqlerr.Unsupported("`sentences` in Thai")
 		}

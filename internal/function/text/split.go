@@ -53,7 +53,7 @@ func (ms matchers) split(s, pattern string, limit int, yield func(part string)) 
 func splitKernel() function.Kernel {
 	ms := newMatchers()
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
-		return fillNested(out, args, n, func(i int) error {
+		return function.FillNested(out, args, n, func(i int) error {
 			return ms.split(args[0].Text(i), args[1].Text(i), intOr(args, 2, i, 0), out.Children[0].AppendText)
 		})
 	}
@@ -92,7 +92,7 @@ func bindStrToMap(c *function.Call) (*function.Bound, error) {
 	kernel := func() function.Kernel {
 		r := &mapReader{pairs: newMatchers(), halves: newMatchers(), places: map[string]int{}, lastWins: lastWins}
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
-			return fillNested(out, args, n, func(i int) error {
+			return function.FillNested(out, args, n, func(i int) error {
 				return r.read(out, args[0].Text(i), textOr(args, 1, i, ","), textOr(args, 2, i, ":"))
 			})
 		}

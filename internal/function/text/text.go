@@ -76,22 +76,6 @@ func rowText(row func(dst []byte, args []*vector.Vector, i int) ([]byte, error))
 	})
 }
 
-// fillNested computes an array or map, whose members row appends to the
-// children of out, for each row without a NULL argument.
-func fillNested(out *vector.Vector, args []*vector.Vector, n int, row func(i int) error) error {
-	for i := range n {
-		if function.AnyNull(args, i) {
-			out.AppendNull()
-			continue
-		}
-		if err := row(i); err != nil {
-			return err
-		}
-		out.EndRow()
-	}
-	return nil
-}
-
 // orNull is the try_ form of a function of one string.
 func orNull(f func([]byte, string) ([]byte, error)) func([]byte, string) ([]byte, error) {
 	return func(dst []byte, s string) ([]byte, error) {
