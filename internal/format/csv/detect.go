@@ -1,0 +1,225 @@
+package csv
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/format/textfile"
+)
+
+// detect finds the separator, and returns the first rows of the table without the titles above it.
+func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader bool, err error) {
+	if err := f.checkIsText(w.Text[w.Pos:]); err != nil {
+		return nil, false, err
+	}
+	if rows, err = f.detectSeparator(w, o); err != nil || len(rows) == 0 {
+		return nil, false, err
+	}
+	whole := w.EOF && len(rows) < headRows
+	j := newJudge(o)
+	for _, r := range rows {
+		for i, cell := range r.cells {
+			r.cells[i] = strings.TrimSpace(cell)
+		}
+	}
+	top := 0
+	if !o.hasSkipRows {
+		top = j.findTop(rows)
+	}
+	if hasHeader = o.header; !o.hasHeader {
+		hasHeader = j.roleOf(rows[top:]) != data
+		err = f.checkTop(j, rows, top, hasHeader)
+	}
+	if err == nil && whole && o.totalRow == "check" {
+		err = f.checkTotal(rows[top:])
+	}
+	return rows[top:], hasHeader, err
+}
+
+// detectSeparator takes the separator that gives the most rows one width, unless a line `sep=;` names it.
+func (f *file) detectSeparator(w *textfile.Window, o *options) ([]row, error) {
+	text := textfile.View(w.Text[w.Pos:])
+	line := text[:max(strings.IndexAny(text, "\r\n"), 0)]
+	candidates := []string{"\t", ";", ",", "|"} // a comma is likelier than the first two to be part of a value
+	if sep, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(sep) == 1 && sep[0] != f.quote {
+		w.Pos += len(line)
+		candidates = []string{strings.Clone(sep)}
+	}
+	if o.hasSep {
+		candidates = []string{f.sep}
+	}
+	best, bestCount := candidates[0], 0
+	for _, f.sep = range candidates {
+		rows, err := f.head(w)
+		if err != nil {
+			return nil, err
+		}
+		if count := rowsOfOneWidth(rows); count > bestCount {
+			best, bestCount = f.sep, count
+		}
+	}
+	f.sep = best
+	return f.head(w)
+}
+
+// commonest returns the most frequent number above 1 that measure gives for a row.
+func commonest(rows []row, measure func([]string) int) (value, count int) {
+	counts := map[int]int{}
+	for _, r := range rows {
+		if n := measure(r.cells); n > 1 {
+			if counts[n]++; counts[n] > count || counts[n] == count && n > value {
+				value, count = n, counts[n]
+			}
+		}
+	}
+	return value, count
+}
+
+// rowsOfOneWidth counts the rows that have the usual number of fields, or gives 0 for one column of text.
+func rowsOfOneWidth(rows []row) int {
+	_, count := commonest(rows, func(cells []string) int { return len(cells) })
+	first := slices.IndexFunc(rows, func(r row) bool { return len(r.cells) > 1 })
+	if first < 0 || first > 0 && count < 2 {
+		return 0
+	}
+	single := 0
+	for _, r := range rows[first:] {
+		if len(r.cells) == 1 {
+			single++
+		}
+	}
+	if first > 0 && single >= count {
+		return 0
+	}
+	return count
+}
+
+// filled returns the number of cells up to the last that is not empty.
+func filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// role is what a row looks like, beside the rows below it.
+type role uint8
+
+const (
+	data   role = iota
+	text        // a header, or data in a table that is all text
+	header      // it has text above a column of numbers, dates or booleans
+)
+
+func (j *judge) roleOf(rows []row) role {
+	switch misfits, values := j.compareTop(rows); {
+	case misfits > 0:
+		return header
+	case values > 0:
+		return data
+	}
+	return text
+}
+
+// compareTop counts the cells of the first row that the column below rules
+// out, and those that are values of the kind below them.
+func (j *judge) compareTop(rows []row) (misfits, values int) {
+	for i, cell := range rows[0].cells {
+		var below, own guess
+		onlyYears := true
+		for _, r := range rows[1:] {
+			if i < len(r.cells) {
+				j.observe(&below, r.cells[i])
+				onlyYears = onlyYears && (r.cells[i] == "" || isYear(r.cells[i]))
+			}
+		}
+		j.observe(&own, cell)
+		switch typed := below.seen && j.open(&below) != 0; {
+		case !own.seen:
+		case typed && j.open(&own)&j.open(&below) == 0 && textfile.CountDigits(cell) < len(cell):
+			misfits++
+		case j.open(&own) != 0 && (typed || !below.seen) && (onlyYears || !isYear(cell) || i == 0):
+			values++
+		case textfile.CountDigits(cell) == len(cell) && cell[0] == '0' && len(cell) > 2:
+			values++ // a code
+		}
+	}
+	return misfits, values
+}
+
+// isYear reports whether a number may well name a column.
+func isYear(cell string) bool {
+	year, ok := textfile.ParseInteger[int32](cell)
+	return ok && year >= 1900 && year <= 2100
+}
+
+// findTop returns the first row of the table.
+func (j *judge) findTop(rows []row) int {
+	width, _ := commonest(rows, filled)
+	full := max(slices.IndexFunc(rows, func(r row) bool { return filled(r.cells) >= width }), 0)
+	looks := j.roleOf(rows[full:])
+	if looks == header || width == 0 && looks == data {
+		return full
+	}
+	// Details of an export may be as wide as the table. A blank row sets them apart.
+	const mostTitles = 12
+	for i := full + 1; i < min(len(rows), mostTitles); i++ {
+		if misfits, values := j.compareTop(rows[i:]); rows[i].afterBlank && misfits > 0 && values == 0 && filled(rows[i].cells) >= width {
+			return i
+		}
+	}
+	if looks == text && rows[full].afterBlank {
+		return full
+	}
+	return max(slices.IndexFunc(rows, func(r row) bool {
+		isSparseData := looks == data && len(r.cells) >= width
+		return isSparseData || filled(r.cells) > 1 && !strings.HasPrefix(r.cells[0], "# ")
+	}), 0)
+}
+
+// checkTop refuses the layouts that detection cannot tell from others.
+func (f *file) checkTop(j *judge, rows []row, top int, hasHeader bool) error {
+	if top > 0 && !hasHeader {
+		return f.unclear(f.Locate(rows[0].start), "this may be a title above a table without a header, or the header of one column",
+			"skipRows with the number of title lines, or sep with a character that the file lacks,")
+	}
+	if rows = rows[top:]; len(rows) > 3 && hasHeader {
+		if misfits, values := j.compareTop(rows[1:]); misfits > 1 && values == 0 {
+			return f.unclear(f.Locate(rows[1].start), "this row has only text above columns of values, like a second header or a row of units",
+				"header 'true' to read it as data, or skipRows with the number of lines to leave out,")
+		}
+	}
+	return nil
+}
+
+// checkTotal refuses a last row that is called a total and adds up a column, which sum() would count twice.
+func (f *file) checkTotal(rows []row) error {
+	last := rows[len(rows)-1]
+	if len(rows) < 3 || !slices.ContainsFunc(last.cells, func(cell string) bool {
+		return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(cell, ":")))
+	}) {
+		return nil
+	}
+	for _, mark := range []byte{'.', ','} {
+		number := func(r row, i int) float64 {
+			if i >= len(r.cells) {
+				return 0
+			}
+			standard, _ := respellNumber(nil, r.cells[i], mark)
+			n, _ := textfile.ParseDouble(string(standard))
+			return n
+		}
+		for i := range last.cells {
+			total, sum := number(last, i), 0.0
+			for _, r := range rows[1 : len(rows)-1] {
+				sum += number(r, i)
+			}
+			if math.Abs(sum-total) < 1e-6*math.Abs(total) {
+				return f.unclear(f.place(last.start, i), "the last row is a total of the rows above it", "totalRow 'skip' or totalRow 'keep'")
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package csv
+
+import (
+	"context"
+	"encoding/binary"
+	"math/bits"
+	"strings"
+
+	"github.com/gsql/gsql/internal/format/textfile"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// infer reads every value to find the types, and returns what it saw of each column.
+func (t *table) infer(ctx context.Context, threads int) ([]guess, error) {
+	guesses, counts := make([][]guess, t.Splits()), make([]int64, t.Splits())
+	err := textfile.Each(ctx, t.Splits(), threads, func(c *cursor, split int) (err error) {
+		defer c.window.Close()
+		guesses[split], counts[split], err = t.inferSplit(ctx, c, split)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	merged := make([]guess, len(t.columns))
+	var rows int64
+	for split, found := range guesses {
+		for i := range found {
+			merged[i].merge(&found[i])
+		}
+		rows += counts[split]
+	}
+	t.SetRows(rows)
+	return merged, nil
+}
+
+func (t *table) inferSplit(ctx context.Context, c *cursor, split int) (guesses []guess, rows int64, err error) {
+	const batch = 256 // the records stay in the fastest cache while each column is checked
+	if err := c.open(ctx, t, split); err != nil {
+		return nil, 0, err
+	}
+	j := newJudge(t.o)
+	guesses = make([]guess, len(t.columns))
+	for {
+		if err := c.advance(batch); err != nil || len(c.records) == 0 {
+			return guesses, rows, err
+		}
+		rows += int64(len(c.records))
+		for i := range guesses {
+			if field := c.file.fields[i]; field != absent {
+				j.observeColumn(&guesses[i], c, field)
+			}
+		}
+	}
+}
+
+func (j *judge) observeColumn(g *guess, c *cursor, field int) {
+	for row := 0; row < len(c.records) && j.open(g) != 0; row++ {
+		if open := j.open(g); g.seen && open&pointNumber != 0 && j.o.emptyValue == "" {
+			if row = c.skipPlainNumbers(row, field, open == pointNumber && g.pointSize == sizeDouble); row == len(c.records) {
+				return
+			}
+		}
+		r := &c.records[row]
+		if j.observe(g, j.o.cell(&c.scanner, r, field)); g.twoWays != "" && g.twoWaysAt.file == nil {
+			g.twoWaysAt = cellPlace{c.file, c.window.Offset(int(r.start)), field}
+		}
+	}
+}
+
+// skipPlainNumbers returns the first record from row on whose field could
+// change the guess of a numeric column. It passes over up to eight digits that
+// have no leading zero, and if fractions is set a point among them. Looking at
+// a whole value at once avoids a branch that depends on its length.
+func (s *scanner) skipPlainNumbers(row, field int, fractions bool) int {
+	text := s.text[:cap(s.text)]
+	for ; row < len(s.records); row++ {
+		r := &s.records[row]
+		if field >= int(r.count) {
+			continue
+		}
+		f := s.fields[int(r.first)+field]
+		length := f.end - f.start
+		if length > 8 || int(f.start)+8 > len(text) {
+			break
+		}
+		word := binary.LittleEndian.Uint64(text[f.start:]) ^ '0'*eachByte
+		inside := uint64(highBits) & (1<<(8*length) - 1)
+		others := (word&lowBits + (0x80-10)*eachByte | word) & inside
+		if fractions && length > 1 {
+			points := inside &^ nonZero(word^('.'^'0')*eachByte)
+			if others != points || bits.OnesCount64(points) > 1 {
+				break
+			}
+		} else if others != 0 {
+			break
+		}
+		if byte(word) == 0 && inside&^others&0x8000 != 0 {
+			break
+		}
+	}
+	return row
+}
+
+// settle gives each column the type and spelling that its values have shown.
+func (t *table) settle(guesses []guess) {
+	j := newJudge(t.o)
+	var marks readings // the decimal marks that some column proves
+	for i := range guesses {
+		if open := j.open(&guesses[i]); open == pointNumber || open == commaNumber {
+			marks |= open
+		}
+	}
+	for i := range guesses {
+		g, c := &guesses[i], &t.columns[i]
+		open := j.open(g)
+		if !g.seen {
+			open = 0
+		}
+		switch {
+		case open == anyNumber && g.twoWays != "":
+			open, c.ambiguity = g.chooseMark(marks, c.Name)
+		case open != 0 && open&^spelledTime == 0 && g.twoWays != "" && (open == spelledTime || g.shortYear):
+			c.ambiguity = g.ambiguousDate(c.Name)
+		}
+		reading := open & -open
+		c.Type = g.typeOf(reading)
+		switch {
+		case reading == pointNumber && g.respelled:
+			c.respell = numberSpelling('.')
+		case reading == commaNumber && g.respelled:
+			c.respell = numberSpelling(',')
+		case reading&spelledTime != 0:
+			c.times = &textfile.Times{Zone: c.times.Zone}
+			if g.respelled {
+				c.respell = func(dst []byte, s string) ([]byte, bool) { return respellDate(dst, s, reading == dayFirst) }
+			}
+		}
+	}
+}
+
+func numberSpelling(mark byte) func([]byte, string) ([]byte, bool) {
+	return func(dst []byte, s string) ([]byte, bool) { return respellNumber(dst, s, mark) }
+}
+
+// chooseMark decides a column with values like 1.234 or 1,234 only, given the marks of the other columns.
+func (g *guess) chooseMark(marks readings, name string) (readings, error) {
+	hasPoint := strings.Contains(g.twoWays, ".")
+	switch {
+	case marks == pointNumber, marks == commaNumber && !hasPoint:
+		return marks, nil
+	case marks == 0 && hasPoint && g.twoWaysAt.file.sep != ";":
+		return pointNumber, nil
+	}
+	g.pointSize = sizeDouble
+	return pointNumber, g.ambiguous(name, "may have a decimal mark or a thousands separator", "decimalSeparator '.' or decimalSeparator ','")
+}
+
+func (g *guess) ambiguousDate(name string) error {
+	d, _ := cutDate(g.twoWays)
+	option, year, clock := "dateFormat", "yyyy", ""
+	if g.hasClock {
+		option, clock = "timestampFormat", " H:mm[:ss]"
+	}
+	problem := "may have the day or the month first"
+	if g.shortYear {
+		problem, year = "has a year of two digits, which leaves its order and century open", "yy"
+	}
+	pattern := func(first, second string) string {
+		if d.digits[0] == 0 || d.digits[1] == 0 {
+			first, second = strings.Replace(first, "M", "MMM", 1), strings.Replace(second, "M", "MMM", 1)
+		}
+		return option + " '" + first + d.marks[0] + second + d.marks[1] + year + clock + "'"
+	}
+	return g.ambiguous(name, problem, pattern("d", "M")+" or "+pattern("M", "d"))
+}
+
+func (g *guess) ambiguous(name, problem, choices string) error {
+	at := g.twoWaysAt
+	return at.file.unclear(at.file.place(at.offset, at.field), textfile.Excerpt(g.twoWays)+" in `"+name+"` "+problem, choices)
+}
+
+// unclear is the error for a file that detection could take two ways.
+func (f *file) unclear(at textfile.Place, problem, choices string) error {
+	return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s: %s.", at, problem).
+		Suggest("Add %s to CREATE TEMP VIEW v USING csv OPTIONS (path '%s', detect 'true').", choices, f.Path)
+}

@@ -1,0 +1,6 @@
+package csv
+
+// markBlocks is markWords with SSE2, which every amd64 processor has.
+//
+//go:noescape
+func markBlocks(marks []uint64, text []byte, wanted *[4]byte)

@@ -1,0 +1,46 @@
+package serde
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// parseSchema reads a type, a list of columns, or the JSON that Spark's StructType.json() writes.
+func parseSchema(text string, env *function.Env) (*types.Type, error) {
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return env.ParseType(text)
+	}
+	var described any
+	if err := json.Unmarshal([]byte(text), &described); err != nil {
+		return nil, sqlerr.New("PARSE_SYNTAX_ERROR", "The schema is not valid JSON: %w.", err)
+	}
+	return env.ParseType(typeInSQL(described))
+}
+
+// typeInSQL spells a type that is described in JSON. What it does not know, ParseType rejects.
+func typeInSQL(described any) string {
+	if name, ok := described.(string); ok {
+		return name
+	}
+	parts, _ := described.(map[string]any)
+	switch parts["type"] {
+	case "array":
+		return "ARRAY<" + typeInSQL(parts["elementType"]) + ">"
+	case "map":
+		return "MAP<" + typeInSQL(parts["keyType"]) + ", " + typeInSQL(parts["valueType"]) + ">"
+	case "struct":
+		fields, _ := parts["fields"].([]any)
+		spelled := make([]string, len(fields))
+		for i, field := range fields {
+			parts, _ := field.(map[string]any)
+			name, _ := parts["name"].(string)
+			spelled[i] = types.QuoteName(name) + ": " + typeInSQL(parts["type"])
+		}
+		return "STRUCT<" + strings.Join(spelled, ", ") + ">"
+	}
+	return "?"
+}

@@ -1,0 +1,219 @@
+// Package serde holds the functions that read and write JSON and CSV text.
+package serde
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gsql/gsql/internal/format/csv"
+	"github.com/gsql/gsql/internal/format/json"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/source"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Functions returns the family's entries.
+func Functions() []function.Function {
+	return []function.Function{
+		{
+			Name: "from_json", Usage: "from_json(json, schema[, options])", MinArgs: 2, MaxArgs: 3, Bind: bindFromJSON,
+			Summary: "Reads JSON text as a struct, array or map.",
+		},
+		{
+			Name: "to_json", Usage: "to_json(value[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindToJSON,
+			Summary: "Writes a struct, array or map as JSON text.",
+		},
+		{
+			Name: "schema_of_json", Usage: "schema_of_json(json[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindSchemaOf(json.InferText),
+			Summary: "Returns the type of a constant JSON text.",
+		},
+		{
+			Name: "get_json_object", Usage: "get_json_object(json, path)", MinArgs: 2, MaxArgs: 2,
+			Bind:    function.Signature(types.String, function.Strict|function.Total, newPathKernel, types.String),
+			Summary: "Returns the text that a path such as $.a[0] finds in JSON, or NULL.",
+		},
+		{
+			Name: "json_tuple", Kind: function.Generator, Usage: "json_tuple(json, name1, ...)", MinArgs: 2, MaxArgs: function.Many, Bind: bindTuple,
+			Summary: "Returns one row with the text of the named members of a JSON object.",
+		},
+		{
+			Name: "json_object_keys", Usage: "json_object_keys(json)", MinArgs: 1, MaxArgs: 1,
+			Bind:    bindOutermost(json.Object, types.ArrayOf(types.String), appendKeys),
+			Summary: "Returns the names of the outermost JSON object, or NULL for other text.",
+		},
+		{
+			Name: "json_array_length", Usage: "json_array_length(json)", MinArgs: 1, MaxArgs: 1,
+			Bind:    bindOutermost(json.Array, types.Int, appendLength),
+			Summary: "Counts the elements of the outermost JSON array, or returns NULL for other text.",
+		},
+		{
+			Name: "from_csv", Usage: "from_csv(csv, schema[, options])", MinArgs: 2, MaxArgs: 3, Bind: bindFromCSV,
+			Summary: "Reads one CSV record as a struct.",
+		},
+		{
+			Name: "to_csv", Usage: "to_csv(struct[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindToCSV,
+			Summary: "Writes a struct as one CSV record.",
+		},
+		{
+			Name: "schema_of_csv", Usage: "schema_of_csv(csv[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindSchemaOf(csv.InferLine),
+			Summary: "Returns the struct type of a constant CSV record.",
+		},
+	}
+}
+
+// readOptions reads the map of options that is argument i, if the call has it.
+func readOptions(c *function.Call, i int) (source.Options, error) {
+	o := source.Options{Zone: c.Env.Zone, Values: map[string]string{}}
+	if i >= len(c.Args) {
+		return o, nil
+	}
+	entries, ok := c.Args[i].Value.(types.Entries)
+	if !c.Args[i].Constant || !ok {
+		return o, sqlerr.New("INVALID_OPTIONS.NON_MAP_FUNCTION", "The options of `%s` must be a constant map('name', 'value', ...).", c.Name)
+	}
+	for e, key := range entries.Keys {
+		name, isText := key.(string)
+		value, isAlsoText := entries.Values[e].(string)
+		if !isText || !isAlsoText {
+			return o, sqlerr.New("INVALID_OPTIONS.NON_STRING_TYPE", "The names and values of the options of `%s` must be strings.", c.Name)
+		}
+		o.Values[strings.ToLower(name)] = value
+	}
+	return o, nil
+}
+
+// checkText fails unless the first argument is a string. These functions cast nothing to one.
+func checkText(c *function.Call) error {
+	if t := c.Args[0].Type; t == nil || t.Kind != types.KindString && t.Kind != types.KindNull {
+		return c.WrongType(0, "STRING")
+	}
+	return nil
+}
+
+// readSchemaAndOptions reads the arguments of from_json or from_csv.
+func readSchemaAndOptions(c *function.Call) (*types.Type, source.Options, error) {
+	o, err := readOptions(c, 2)
+	if err != nil {
+		return nil, o, err
+	}
+	text, ok := c.Args[1].Value.(string)
+	if !c.Args[1].Constant || !ok {
+		return nil, o, sqlerr.New("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema of `%s` must be a constant string.", c.Name)
+	}
+	t, err := parseSchema(text, c.Env)
+	if err != nil {
+		return nil, o, err
+	}
+	return t.Plain(), o, checkText(c)
+}
+
+// parser is the Bound of from_json and from_csv.
+func parser(c *function.Call, result *types.Type, newKernel func() function.Kernel) *function.Bound {
+	args := make([]*types.Type, len(c.Args))
+	args[0] = types.String
+	return &function.Bound{Args: args, Result: result, Traits: function.Strict, NewKernel: newKernel}
+}
+
+func bindFromJSON(c *function.Call) (*function.Bound, error) {
+	t, o, err := readSchemaAndOptions(c)
+	if err != nil {
+		return nil, err
+	}
+	if !t.IsNested() {
+		return nil, notNested(c, t)
+	}
+	newDecoder, err := json.NewRecordDecoder(t, o)
+	return parser(c, t, func() function.Kernel {
+		decoder := newDecoder()
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			for i := range n {
+				if args[0].IsNull(i) {
+					out.AppendNull()
+				} else if err := decoder.Decode(out, args[0].Text(i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}), err
+}
+
+func notNested(c *function.Call, t *types.Type) error {
+	return sqlerr.New("DATATYPE_MISMATCH.INVALID_JSON_SCHEMA", "`%s` works on a struct, an array or a map, but not on %s.", c.Name, t.SQL())
+}
+
+func bindFromCSV(c *function.Call) (*function.Bound, error) {
+	t, o, err := readSchemaAndOptions(c)
+	if err != nil {
+		return nil, err
+	}
+	if t.Kind != types.KindStruct {
+		return nil, sqlerr.New("INVALID_SCHEMA.NON_STRUCT_TYPE", "The schema of `from_csv` must be a struct, but is %s.", t.SQL())
+	}
+	o.Schema = t.Fields
+	newParser, err := csv.NewLineParser(o)
+	return parser(c, t, func() function.Kernel {
+		p := newParser()
+		return func(out *vector.Vector, args []*vector.Vector, _ int) error { return p.Parse(out, args[0]) }
+	}), err
+}
+
+// printer is the Bound of to_json and to_csv. Each worker has a copy of the encoder.
+func printer[E any](encoder E, appendRow func(e *E, dst []byte, v *vector.Vector, i int) []byte) *function.Bound {
+	return &function.Bound{Result: types.String, Traits: function.Strict | function.Total, NewKernel: func() function.Kernel {
+		e := encoder
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
+			return function.FillText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) { return appendRow(&e, dst, args[0], i), nil })
+		}
+	}}
+}
+
+func bindToJSON(c *function.Call) (*function.Bound, error) {
+	t := cmp.Or(c.Args[0].Type, types.Null)
+	if !t.IsNested() {
+		return nil, notNested(c, t)
+	}
+	o, err := readOptions(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	encoder, err := json.NewEncoder(t, o)
+	return printer(encoder, (*json.Encoder).Append), err
+}
+
+func bindToCSV(c *function.Call) (*function.Bound, error) {
+	if t := cmp.Or(c.Args[0].Type, types.Null); t.Kind != types.KindStruct {
+		return nil, sqlerr.New("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`to_csv` works on a struct, but not on %s.", t.SQL())
+	}
+	o, err := readOptions(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	encoder, err := csv.NewEncoder(o)
+	return printer(encoder, func(e *csv.Encoder, dst []byte, v *vector.Vector, i int) []byte { return e.Append(dst, v.Children, i) }), err
+}
+
+func bindSchemaOf(infer func(string, source.Options) (*types.Type, error)) func(*function.Call) (*function.Bound, error) {
+	return func(c *function.Call) (*function.Bound, error) {
+		text, err := c.Constant(0, types.String)
+		if err = cmp.Or(err, checkText(c)); err != nil {
+			return nil, err
+		}
+		if text == nil {
+			return nil, sqlerr.New("DATATYPE_MISMATCH.UNEXPECTED_NULL", "The text of `%s` must not be NULL.", c.Name)
+		}
+		o, err := readOptions(c, 1)
+		if err != nil {
+			return nil, err
+		}
+		t, err := infer(text.(string), o)
+		if err != nil {
+			return nil, err
+		}
+		name := t.SQL()
+		kernel := function.Text1(func(dst []byte, _ string) ([]byte, error) { return append(dst, name...), nil })
+		return &function.Bound{Result: types.String, Traits: function.Strict | function.Total, NewKernel: kernel}, nil
+	}
+}
