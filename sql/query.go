@@ -120,6 +120,8 @@ type File struct {
 type Derived struct {
 	At
 	Query *Query
+	// KeepsAliases marks the input of a pipe stage, whose columns keep their table qualifiers.
+	KeepsAliases bool
 }
 
 // Values is an inline table.

@@ -1,0 +1,69 @@
+package sql
+
+func (c *cursor) alter(at At) Statement {
+	view := c.expect("TABLE", "VIEW") == "VIEW"
+	name := c.objectName()
+	switch {
+	case c.accept("RENAME TO"):
+		return &Rename{at, name, c.objectName(), view}
+	case c.accept("SET TBLPROPERTIES"):
+		return &SetProperties{At: at, Name: name, View: view, Set: c.properties()}
+	case c.accept("UNSET TBLPROPERTIES"):
+		return &SetProperties{At: at, Name: name, View: view, IfExists: c.accept("IF EXISTS"), Unset: bracketList(c, (*cursor).propertyKey)}
+	case view && c.sees("WITH SCHEMA"):
+		panic(c.unsupported("WITH SCHEMA on a view"))
+	case view:
+		c.accept("AS")
+		alter := &AlterView{At: at, Name: name}
+		alter.Query, alter.QueryText, alter.QueryPos = c.storedQuery()
+		return alter
+	}
+	return c.alterTable(at, name)
+}
+
+func (c *cursor) alterTable(at At, table []string) Statement {
+	switch {
+	case c.accept("ADD COLUMNS", "ADD COLUMN"):
+		if c.sees("(") {
+			return &AddColumns{at, table, bracketList(c, (*cursor).columnDef)}
+		}
+		return &AddColumns{at, table, commaList(c, (*cursor).columnDef)}
+	case c.sees("ADD PARTITION", "ADD IF NOT EXISTS"):
+		c.next()
+		return c.addPartitions(at, table)
+	case c.sees("DROP PARTITION", "DROP IF EXISTS"):
+		c.next()
+		drop := &DropPartitions{at, table, c.accept("IF EXISTS"), commaList(c, (*cursor).partition)}
+		c.accept("PURGE") // there is no trash to skip
+		return drop
+	case c.accept("RECOVER PARTITIONS"):
+		return &RepairTable{At: at, Table: table, Add: true}
+	case c.sees("ADD", "DROP", "RENAME", "REPLACE", "SET", "CLUSTER", "CLUSTERED", "NOT", "SKEWED", "DEFAULT") && c.peek(1).kind == wordToken:
+		panic(c.unsupported("ALTER TABLE .. " + c.peek(0).key + " " + c.peek(1).key))
+	case c.sees("ALTER", "CHANGE", "PARTITION", "EXCHANGE", "ARCHIVE", "UNARCHIVE", "TOUCH", "COMPACT", "CONCATENATE"):
+		panic(c.unsupported("ALTER TABLE .. " + c.peek(0).key))
+	}
+	panic(c.expected("RENAME TO, ADD, DROP PARTITION, RECOVER PARTITIONS or SET TBLPROPERTIES"))
+}
+
+func (c *cursor) addPartitions(at At, table []string) Statement {
+	add := &AddPartitions{At: at, Table: table, IfNotExists: c.accept("IF NOT EXISTS")}
+	for more := true; more; more = c.sees("PARTITION") {
+		add.Partitions = append(add.Partitions, c.partition())
+	}
+	if c.sees("LOCATION") {
+		panic(c.unsupported("a LOCATION for one partition"))
+	}
+	return add
+}
+
+func (c *cursor) drop(at At) Statement {
+	if c.accept(databaseWords...) {
+		return &DropDatabase{At: at, IfExists: c.accept("IF EXISTS"), Name: c.objectName(), Cascade: c.choose("CASCADE", "RESTRICT") == "CASCADE"}
+	}
+	drop := &Drop{At: at, View: c.expect("TABLE", "VIEW") == "VIEW", IfExists: c.accept("IF EXISTS"), Name: c.objectName()}
+	if !drop.View {
+		c.accept("PURGE")
+	}
+	return drop
+}

@@ -1,0 +1,87 @@
+// Package sql turns Spark SQL text into a syntax tree with positions and hints.
+//
+// The TiDB parser decides the shape of a query: precedence, lists, joins, the order
+// of clauses and most syntax errors. It reads MySQL, so it is never shown a word that
+// the user wrote. The text is lexed by Spark's rules; a shaper writes MySQL in which
+// each name, literal and operator is a placeholder; and a reader turns TiDB's tree
+// into ours, claiming each placeholder exactly once. A nested query goes through these
+// steps by itself and is one placeholder to the query around it. Commands and data
+// types, which share no grammar with MySQL, are read straight from the tokens.
+package sql
+
+import (
+	"strings"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// Parse reads one statement, which may end with a semicolon.
+func Parse(src *sqlerr.Source) (Statement, error) {
+	return parse(src, func(c *cursor) Statement {
+		if c.done() {
+			panic(sqlerr.New("PARSE_EMPTY_STATEMENT", "The statement is empty.").At(c.here().Pos))
+		}
+		return c.statement()
+	})
+}
+
+// ParseQuery reads one query.
+func ParseQuery(src *sqlerr.Source) (*Query, error) { return parse(src, (*cursor).query) }
+
+// ParseExpr reads one expression.
+func ParseExpr(src *sqlerr.Source) (Expr, error) { return parse(src, (*cursor).expression) }
+
+// ParseType reads a data type, or a list of columns such as `a INT, b STRING`, which
+// gives a struct. Its errors have no position, since the text is a value and not the statement.
+func ParseType(text string) (*types.Type, error) {
+	t, err := parse(&sqlerr.Source{Text: text}, (*cursor).typeOrColumns)
+	if failure, ok := err.(*sqlerr.Error); ok {
+		failure.Pos = Pos{}
+	}
+	return t, err
+}
+
+// A parser holds what the steps share while they work on one text. They fail by
+// panicking with an *sqlerr.Error.
+type parser struct {
+	src           *sqlerr.Source
+	tokenCount    int
+	operatorCount int
+	questionMarks []int // the offset of each `?`
+}
+
+func parse[T any](src *sqlerr.Source, read func(*cursor) T) (_ T, err error) {
+	defer sqlerr.Recover(&err)
+	p := &parser{src: src}
+	c := p.lex()
+	tree := read(c)
+	c.expectEnd()
+	p.checkSize(tree)
+	return tree, nil
+}
+
+func (p *parser) pos(t *token) Pos { return Pos{Source: p.src, Offset: t.start} }
+
+func (p *parser) text(t *token) string { return p.src.Text[t.start:t.end] }
+
+// syntaxError blames a token. The reason may be empty.
+func (p *parser) syntaxError(t *token, reason string) *sqlerr.Error {
+	const longestExcerpt = 40
+	place := "the end of the statement"
+	if t.start < t.end {
+		first := (&scanner{text: p.text(t)}).next()
+		excerpt, _, _ := strings.Cut(p.text(t)[:first.end], "\n")
+		if t.kind == endToken && p.text(t) == hintClose {
+			excerpt = hintClose
+		}
+		if len(excerpt) > longestExcerpt {
+			excerpt = strings.ToValidUTF8(excerpt[:longestExcerpt], "") + "..."
+		}
+		place = "`" + excerpt + "`"
+	}
+	if reason != "" {
+		place += ": " + reason
+	}
+	return sqlerr.New("PARSE_SYNTAX_ERROR", "Syntax error at %s.", place).At(p.pos(t))
+}

@@ -1,0 +1,63 @@
+package sql
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Split yields the statements of a script that are not empty, each from its first token
+// to its last. It never fails: a quote that is not closed is left for Parse to report.
+func Split(name, text string) iter.Seq[*sqlerr.Source] {
+	return func(yield func(*sqlerr.Source) bool) {
+		for _, src := range SplitWithOffsets(name, text) {
+			if !yield(src) {
+				return
+			}
+		}
+	}
+}
+
+// SplitWithOffsets is Split, with the byte offset in text at which each statement starts.
+func SplitWithOffsets(name, text string) iter.Seq2[int, *sqlerr.Source] {
+	return func(yield func(int, *sqlerr.Source) bool) {
+		var counted, lines, columns int
+		for s := (scanner{text: text}); s.at < len(text); {
+			start, end := s.nextStatement()
+			if start == end {
+				continue
+			}
+			passed := text[counted:start]
+			if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+				lines += strings.Count(passed, "\n")
+				passed, columns = passed[last+1:], 0
+			}
+			counted, columns = start, columns+utf8.RuneCountInString(passed)
+			if !yield(start, &sqlerr.Source{Name: name, Text: text[start:end], LinesBefore: lines, ColumnsBefore: columns}) {
+				return
+			}
+		}
+	}
+}
+
+// nextStatement passes the next semicolon and returns the span of the tokens before it.
+func (s *scanner) nextStatement() (start, end int) {
+	t := s.next()
+	start, end = t.start, t.start
+	for ; t.kind != endToken && (t.key != ";" || s.inHint); t = s.next() {
+		end = t.end
+	}
+	return start, end
+}
+
+// Complete reports whether text ends with a semicolon that is outside quotes and comments.
+func Complete(text string) bool {
+	s := scanner{text: text}
+	complete := false
+	for t := s.next(); t.kind != endToken; t = s.next() {
+		complete = t.key == ";" && !s.inHint
+	}
+	return complete
+}
