@@ -73,6 +73,10 @@ type Call struct {
 // SortOrder is the direction of one sort key.
 type SortOrder struct{ Descending, NullsFirst bool }
 
+func (o SortOrder) String() string {
+	return map[bool]string{false: "ASC", true: "DESC"}[o.Descending] + map[bool]string{false: " NULLS LAST", true: " NULLS FIRST"}[o.NullsFirst]
+}
+
 // Arg is an argument before any implicit cast.
 type Arg struct {
 	Type *types.Type // nil for a lambda

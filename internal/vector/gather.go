@@ -170,23 +170,3 @@ func (v *Vector) Clone() *Vector {
 	clone.AppendAll(v)
 	return clone
 }
-
-// Matching stores in dst the positions whose mark equals want.
-func Matching(dst []uint32, marks []bool, want bool) []uint32 {
-	dst = Resized(dst[:0], len(marks))
-	n := 0
-	for i, mark := range marks {
-		dst[n] = uint32(i)
-		n += Bit(mark == want)
-	}
-	return dst[:n]
-}
-
-// Sequence stores in dst the n positions that start at from.
-func Sequence(dst []uint32, from, n int) []uint32 {
-	dst = Resized(dst[:0], n)
-	for i := range dst {
-		dst[i] = uint32(from + i)
-	}
-	return dst
-}

@@ -1,0 +1,182 @@
+package eval
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// entriesAtOnce is how many dictionary entries a kernel is given in one call.
+const entriesAtOnce = 1024
+
+// largestDictionary bounds the memory that a worker spends on results per entry.
+const largestDictionary = 1 << 18
+
+// call runs a kernel: on the rows, or once per entry where its only varying
+// argument has a dictionary that lasts.
+type call struct {
+	kernel function.Kernel
+	args   []*step
+	inputs []*vector.Vector
+	out    *vector.Vector
+	pos    sqlerr.Pos
+
+	varying *step // the only argument that is not constant, or nil
+	strict  bool
+	entries entryResults
+}
+
+// entryResults are a kernel's results for each entry of one dictionary.
+type entryResults struct {
+	inputID  uint64
+	rowsSeen int
+	failed   bool // some entry raises an error, though perhaps no row has it
+	id       uint64
+	values   *vector.Vector
+	nulls    []bool
+	encoded  vector.Vector
+}
+
+func newCall(e expr.Expr, kernel function.Kernel, args []*step, traits function.Traits, pos sqlerr.Pos) *call {
+	c := &call{kernel: kernel, args: args, inputs: make([]*vector.Vector, len(args)), out: vector.New(e.Type()), pos: pos}
+	c.strict = traits&function.Strict != 0 || expr.Match(e, "in") != nil
+	count := 0
+	for _, arg := range args {
+		if arg.constant == nil {
+			c.varying = arg
+			count++
+		}
+	}
+	if count > 1 || traits&function.Volatile != 0 || e.Type().IsNested() {
+		c.varying = nil
+	}
+	return c
+}
+
+func (c *call) run(f frame) (*vector.Vector, error) {
+	if c.varying != nil {
+		if in := c.varying.value; in.DictID != 0 && (c.strict || !in.HasNulls()) && c.entriesReady(in) {
+			return c.entries.encode(in), nil
+		}
+	}
+	for i, arg := range c.args {
+		c.inputs[i] = arg.flat()
+	}
+	c.out.Reset()
+	if err := c.kernel(c.out, c.inputs, f.n); err != nil {
+		return nil, sqlerr.Place(err, c.pos)
+	}
+	return c.out, nil
+}
+
+// entriesReady computes the entries once enough rows have come by to pay for them.
+func (c *call) entriesReady(in *vector.Vector) bool {
+	e := &c.entries
+	if e.inputID != in.DictID {
+		e.inputID, e.rowsSeen, e.failed, e.id = in.DictID, 0, false, 0
+	}
+	if e.id != 0 {
+		return true
+	}
+	if e.rowsSeen += in.Len; e.failed || in.Dict.Len > min(2*e.rowsSeen, largestDictionary) {
+		return false
+	}
+	if e.failed = c.computeEntries(in.Dict) != nil; e.failed {
+		return false
+	}
+	e.id = vector.NewDictID()
+	return true
+}
+
+func (c *call) computeEntries(dict *vector.Vector) error {
+	if c.entries.values == nil {
+		c.entries.values = vector.New(c.out.Type)
+	}
+	c.entries.values.Reset()
+	var part vector.Vector
+	for from := 0; from < dict.Len; from += entriesAtOnce {
+		part.Slice(dict, from, min(from+entriesAtOnce, dict.Len))
+		for i, arg := range c.args {
+			if c.inputs[i] = &part; arg.constant != nil {
+				c.inputs[i] = arg.constant.repeated(part.Len)
+			}
+		}
+		c.out.Reset()
+		err := c.kernel(c.out, c.inputs, part.Len)
+		if err == nil {
+			c.entries.values.AppendAll(c.out)
+		}
+		c.restoreConstants()
+		if err != nil {
+			return err
+		}
+	}
+	c.entries.values.DropUnusedNulls()
+	return nil
+}
+
+// restoreConstants gives the constants, which other steps share, the frame's length again.
+func (c *call) restoreConstants() {
+	for _, arg := range c.args {
+		if arg.constant != nil {
+			arg.constant.repeated(c.varying.value.Len)
+		}
+	}
+}
+
+func (e *entryResults) encode(in *vector.Vector) *vector.Vector {
+	e.encoded = vector.Vector{Type: e.values.Type, Len: in.Len, Dict: e.values, DictID: e.id, Codes: in.Codes, Nulls: in.Nulls}
+	if e.values.HasNulls() {
+		e.nulls = vector.Resized(e.nulls, in.Len)
+		vector.Gather(e.nulls, e.values.Nulls, in.Codes)
+		e.encoded.Nulls = e.nulls
+		e.encoded.MergeNulls(in)
+	}
+	return &e.encoded
+}
+
+// higherOrder runs a kernel that has lambda arguments.
+func (p *Program) higherOrder(e *expr.Call) func(frame) (*vector.Vector, error) {
+	args := make([]*step, len(e.Operands))
+	var lambdas []function.Lambda
+	for i, operand := range e.Operands {
+		if lambda, ok := operand.(*expr.Lambda); ok {
+			lambdas = append(lambdas, p.lambda(lambda))
+		} else {
+			args[i] = p.compile(operand)
+		}
+	}
+	kernel, inputs, out := e.Bound.NewLambdaKernel(lambdas), make([]*vector.Vector, len(args)), vector.New(e.Type())
+	return func(f frame) (*vector.Vector, error) {
+		for i, arg := range args {
+			if arg != nil {
+				inputs[i] = arg.flat()
+			}
+		}
+		out.Reset()
+		return out, sqlerr.Place(kernel(out, inputs, f.n), e.Pos)
+	}
+}
+
+// lambda runs a body on a batch of the columns that it captures and its parameters.
+func (p *Program) lambda(l *expr.Lambda) function.Lambda {
+	captured := expr.Used(l).Sorted()
+	sources := expr.Map(expr.List(captured), p.compile)
+	body := Compile(LayoutOf(append(captured, l.Params...)), l.Body)
+	batch, empty := vector.NewBatch(expr.Types(captured)), vector.New(l.Type())
+	return func(params []*vector.Vector, rows []uint32) (*vector.Vector, error) {
+		if len(rows) == 0 {
+			return empty, nil
+		}
+		for i, source := range sources {
+			batch.Columns[i].Select(source.value, rows)
+		}
+		batch.Columns, batch.Len = append(batch.Columns[:len(sources)], params...), len(rows)
+		results, err := body.RunFlat(batch, nil)
+		if err != nil {
+			return nil, err
+		}
+		return results[0], nil
+	}
+}

@@ -1,0 +1,208 @@
+// Package eval computes expressions over batches. It serves constant folding,
+// VALUES and execution alike.
+package eval
+
+import (
+	"strconv"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Layout gives the place of each column in a batch.
+type Layout map[*expr.Column]int
+
+// LayoutOf returns the layout of a batch that holds the columns in order.
+func LayoutOf(columns []*expr.Column) Layout {
+	layout := make(Layout, len(columns))
+	for i, c := range columns {
+		layout[c] = i
+	}
+	return layout
+}
+
+// Program computes a list of expressions, each shared part once. It keeps
+// buffers, so it belongs to one worker.
+type Program struct {
+	layout  Layout
+	steps   []*step
+	known   map[string]*step
+	outputs []*step
+	results []*vector.Vector
+}
+
+// frame is the rows that a program runs on: those listed, or all if rows is nil.
+type frame struct {
+	batch *vector.Batch
+	rows  []uint32
+	n     int
+}
+
+// step computes one node. Its value has a row for each row of the frame.
+type step struct {
+	id       int
+	run      func(f frame) (*vector.Vector, error)
+	constant *constant
+
+	value   *vector.Vector
+	decoded *vector.Vector
+	scratch vector.Vector
+}
+
+// flat returns the step's value without dictionary encoding.
+func (s *step) flat() *vector.Vector {
+	if s.decoded == nil {
+		s.decoded = s.value.Flat(&s.scratch)
+	}
+	return s.decoded
+}
+
+// Compile prepares expressions for batches of the given layout.
+func Compile(layout Layout, exprs ...expr.Expr) *Program {
+	p := &Program{layout: layout, known: map[string]*step{}, results: make([]*vector.Vector, len(exprs))}
+	p.outputs = expr.Map(exprs, p.compile)
+	p.known = nil
+	return p
+}
+
+// Run returns the value of each expression for the listed rows of b, or for all
+// if rows is nil. The values may be dictionary-encoded and may share memory
+// with b. They are valid until the next run.
+func (p *Program) Run(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) {
+	f := frame{batch: b, rows: rows, n: len(rows)}
+	if rows == nil {
+		f.n = b.Len
+	}
+	for _, s := range p.steps {
+		value, err := s.run(f)
+		if err != nil {
+			return nil, err
+		}
+		s.value, s.decoded = value, nil
+	}
+	for i, s := range p.outputs {
+		p.results[i] = s.value
+	}
+	return p.results, nil
+}
+
+// RunFlat is Run with flat values.
+func (p *Program) RunFlat(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) {
+	if _, err := p.Run(b, rows); err != nil {
+		return nil, err
+	}
+	for i := range p.outputs {
+		p.results[i] = p.Flat(i)
+	}
+	return p.results, nil
+}
+
+// Flat returns value i of the last run, flat.
+func (p *Program) Flat(i int) *vector.Vector { return p.outputs[i].flat() }
+
+// Value computes an expression that needs no row.
+func Value(e expr.Expr) (value any, err error) {
+	if literal, ok := e.(*expr.Literal); ok {
+		return literal.Value, nil
+	}
+	results, err := Compile(nil, e).Run(&vector.Batch{Len: 1}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return results[0].Value(0), nil
+}
+
+func (p *Program) compile(e expr.Expr) *step {
+	switch e := e.(type) {
+	case *expr.Column:
+		return p.share(e, nil, func(s *step) { s.run = p.load(e) })
+	case *expr.Literal:
+		return p.share(e, nil, func(s *step) {
+			s.constant = newConstant(e)
+			s.run = func(f frame) (*vector.Vector, error) { return s.constant.repeated(f.n), nil }
+		})
+	case *expr.Cast:
+		args := []*step{p.compile(e.Value)}
+		return p.share(e, args, func(s *step) {
+			newKernel, err := cast.New(e.Value.Type(), e.To, e.Options)
+			if err != nil {
+				panic(err)
+			}
+			s.run = newCall(e, newKernel(), args, function.Strict, e.Pos).run
+		})
+	case *expr.Call:
+		if e.Bound.NewLambdaKernel != nil {
+			return p.add(&step{run: p.higherOrder(e)})
+		}
+		args := expr.Map(e.Operands, p.compile)
+		return p.share(e, args, func(s *step) { s.run = newCall(e, e.Bound.NewKernel(), args, e.Bound.Traits, e.Pos).run })
+	case *expr.Logic:
+		return p.add(&step{run: p.logic(e)})
+	case *expr.Case:
+		return p.add(&step{run: p.choose(e)})
+	case *expr.Coalesce:
+		return p.add(&step{run: p.coalesce(e)})
+	}
+	panic(sqlerr.Internal("A %T reached the evaluator.", e))
+}
+
+// share returns the step that already computes e from args, or else a new one.
+func (p *Program) share(e expr.Expr, args []*step, build func(*step)) *step {
+	key := []byte(expr.Head(e))
+	for _, arg := range args {
+		key = strconv.AppendInt(append(key, ' '), int64(arg.id), 10)
+	}
+	s := p.known[string(key)]
+	if s == nil {
+		s = &step{}
+		build(s)
+		p.known[string(key)] = p.add(s)
+	}
+	return s
+}
+
+func (p *Program) add(s *step) *step {
+	s.id = len(p.steps)
+	p.steps = append(p.steps, s)
+	return s
+}
+
+func (p *Program) load(c *expr.Column) func(frame) (*vector.Vector, error) {
+	place, ok := p.layout[c]
+	if !ok {
+		panic(sqlerr.Internal("The column `%s` is missing from an operator's input.", c.Name))
+	}
+	selected := &vector.Vector{Type: c.Of}
+	return func(f frame) (*vector.Vector, error) {
+		if f.rows == nil {
+			return f.batch.Columns[place], nil
+		}
+		selected.Select(f.batch.Columns[place], f.rows)
+		return selected, nil
+	}
+}
+
+// constant is a literal spread over as many rows as were ever asked for.
+type constant struct {
+	one, many *vector.Vector
+	view      vector.Vector
+}
+
+func newConstant(l *expr.Literal) *constant { return &constant{one: vector.Of(l.Of, l.Value)} }
+
+func (c *constant) repeated(n int) *vector.Vector {
+	if n == 1 {
+		return c.one
+	}
+	if c.many == nil {
+		c.many = c.one.Clone()
+	}
+	if missing := n - c.many.Len; missing > 0 {
+		c.many.AppendRows(c.one, make([]uint32, missing))
+	}
+	c.view.Slice(c.many, 0, n)
+	return &c.view
+}

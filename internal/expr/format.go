@@ -1,0 +1,156 @@
+package expr
+
+import (
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Printer writes expressions as SQL.
+type Printer struct {
+	Zone *time.Location
+	// Title writes them as Spark names a result column: strings without quotes,
+	// and no implicit casts.
+	Title bool
+	// Spelled holds the text of expressions that are not to be written the usual way.
+	Spelled map[Expr]string
+}
+
+// longestList is how many items of an IN list a plan shows.
+const longestList = 20
+
+// Format returns e as text.
+func (p Printer) Format(e Expr) string {
+	var out strings.Builder
+	p.write(&out, e)
+	return out.String()
+}
+
+// List returns the expressions as text, separated by commas.
+func (p Printer) List(exprs []Expr) string { return strings.Join(Map(exprs, p.Format), ", ") }
+
+// print writes strings as they are and expressions as SQL.
+func (p Printer) print(out *strings.Builder, parts ...any) {
+	for _, part := range parts {
+		if text, ok := part.(string); ok {
+			out.WriteString(text)
+		} else {
+			p.write(out, part.(Expr))
+		}
+	}
+}
+
+func (p Printer) join(out *strings.Builder, open string, exprs []Expr, separator, end string) {
+	out.WriteString(open)
+	for i, e := range exprs {
+		if i > 0 {
+			out.WriteString(separator)
+		}
+		p.write(out, e)
+	}
+	out.WriteString(end)
+}
+
+func (p Printer) write(out *strings.Builder, e Expr) {
+	if text, ok := p.Spelled[e]; ok {
+		out.WriteString(text)
+		return
+	}
+	switch e := e.(type) {
+	case *Column:
+		out.WriteString(e.Name)
+	case *Literal:
+		out.WriteString(p.literal(e))
+	case *Deferred:
+		if p.Title {
+			out.WriteString("scalarsubquery()")
+		} else {
+			fmt.Fprintf(out, "subquery#%d", e.Subplan+1)
+		}
+	case *Call:
+		p.call(out, e)
+	case *Cast:
+		switch {
+		case e.Implicit && p.Title:
+			p.write(out, e.Value)
+		case e.Options.Try:
+			p.print(out, "TRY_CAST(", e.Value, " AS ", e.To.SQL(), ")")
+		default:
+			p.print(out, "CAST(", e.Value, " AS ", e.To.SQL(), ")")
+		}
+	case *Logic:
+		p.join(out, "(", e.Terms, map[bool]string{false: " AND ", true: " OR "}[e.Or], ")")
+	case *Case:
+		out.WriteString("CASE")
+		for i := 0; i+1 < len(e.Parts); i += 2 {
+			p.print(out, " WHEN ", e.Parts[i], " THEN ", e.Parts[i+1])
+		}
+		if last := e.Parts[len(e.Parts)-1]; !IsNullWhen(last, nil) {
+			p.print(out, " ELSE ", last)
+		}
+		out.WriteString(" END")
+	case *Coalesce:
+		p.join(out, "coalesce(", e.Values, ", ", ")")
+	case *Lambda:
+		p.join(out, "(", List(e.Params), ", ", ") -> ")
+		p.write(out, e.Body)
+	}
+}
+
+func (p Printer) call(out *strings.Builder, c *Call) {
+	args := c.Operands
+	switch {
+	case c.Name == "." && len(args) == 2:
+		parent := args[0].Type()
+		if parent.Kind == types.KindArray {
+			parent = parent.Elem
+		}
+		p.print(out, args[0], ".", parent.Fields[args[1].(*Literal).Value.(int32)].Name)
+	case c.Name == "[]":
+		p.print(out, args[0], "[", args[1], "]")
+	case c.Name == "in" && len(args) > longestList && !p.Title:
+		p.print(out, "(", args[0])
+		p.join(out, " IN (", args[1:longestList], ", ", fmt.Sprintf(", and %d more))", len(args)-longestList))
+	case c.Name == "in":
+		p.print(out, "(", args[0])
+		p.join(out, " IN (", args[1:], ", ", "))")
+	case c.Name == "not":
+		p.print(out, "(NOT ", args[0], ")")
+	case c.Name == "isnull" && p.Title:
+		p.print(out, "(", args[0], " IS NULL)")
+	case c.Name == "isnotnull" && p.Title:
+		p.print(out, "(", args[0], " IS NOT NULL)")
+	case c.Name == "negative" && c.Operator:
+		p.print(out, "(- ", args[0], ")")
+	case c.Name == "like" && c.Operator && len(args) == 2:
+		p.print(out, args[0], " LIKE ", args[1])
+	case c.Name == "count" && len(args) == 0:
+		out.WriteString("count(1)")
+	case len(args) == 2 && (c.Spelling == "div" || !unicode.IsLetter(rune(c.Spelling[0]))):
+		p.join(out, "(", args, " "+c.Spelling+" ", ")")
+	default:
+		p.join(out, c.Spelling+"(", args, ", ", ")")
+	}
+}
+
+func (p Printer) literal(l *Literal) string {
+	if l.Value == nil {
+		return "NULL"
+	}
+	text := string(cast.AppendText(nil, vector.Of(l.Of, l.Value), 0, p.Zone))
+	switch {
+	case l.Of.Kind == types.KindString && !p.Title:
+		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(text) + "'"
+	case l.Of.Kind == types.KindBinary:
+		return "X'" + strings.ToUpper(hex.EncodeToString([]byte(text))) + "'"
+	case l.Of.IsDatetime():
+		return l.Of.SQL() + " '" + text + "'"
+	}
+	return text
+}

@@ -1,0 +1,204 @@
+package binder
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+func misplaced(call *sql.Call, what string, s *scope) *sqlerr.Error {
+	class := "UNSUPPORTED_EXPR_FOR_OPERATOR"
+	switch {
+	case s.clause == inWhere:
+		class = "INVALID_WHERE_CONDITION"
+	case s.clause == inGroupBy && call.Over == nil:
+		class = "GROUP_BY_AGGREGATE"
+	case s.clause == inAggregate && call.Over == nil:
+		class = "NESTED_AGGREGATE_FUNCTION"
+	}
+	return failure(call.Pos, class, "The %s `%s` cannot stand in %s.", what, call.Name, s.clause)
+}
+
+func (s *scope) takesAggregates() bool {
+	return s.block != nil && slices.Contains([]clause{inSelect, inHaving, inOrderBy, inWindow}, s.clause)
+}
+
+// bindAggregate returns the column that will hold an aggregate's value.
+func (b *binder) bindAggregate(call *sql.Call, f *function.Function, s *scope) expr.Expr {
+	if s.clause == inAggregate {
+		panic(misplaced(call, "aggregate", s))
+	}
+	measure := b.bindMeasure(call, f, s.in(inAggregate))
+	// An aggregate over only the columns of an outer query belongs to that query.
+	owner := s
+	if used := expr.Used(measure.Call); len(used) > 0 && len(b.pending(measure.Call)) == 0 {
+		for owner.outer != nil && (owner.input == nil || !slices.ContainsFunc(owner.input.attributes, func(a attribute) bool { return used[a.column] })) {
+			owner = owner.outer
+		}
+	}
+	if !owner.takesAggregates() {
+		panic(misplaced(call, "aggregate", s))
+	}
+	return b.addMeasure(measure, owner.block)
+}
+
+func (b *binder) bindMeasure(call *sql.Call, f *function.Function, s *scope) logical.Measure {
+	args := b.bindArguments(call, f, s)
+	if f.Name == "count" && !call.Distinct && len(args.exprs) == 1 && args.described[0].Value != nil {
+		args.exprs, args.described = nil, nil // a constant is in every row
+	}
+	measure := logical.Measure{Call: b.newCall(call.Name, args, call.Pos), Distinct: call.Distinct}
+	if call.Filter != nil {
+		measure.Filter = b.bindCondition(call.Filter, s)
+	}
+	if slices.ContainsFunc(measure.Call.Operands, expr.IsVolatile) && call.Over == nil {
+		panic(failure(call.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "The argument of `%s` is random.", call.Name).
+			Suggest("Compute it in a subquery."))
+	}
+	return measure
+}
+
+func (b *binder) measureTitle(m logical.Measure) string {
+	title := b.titles.Format(m.Call)
+	if m.Distinct {
+		title = m.Call.Spelling + "(DISTINCT " + b.titles.List(m.Call.Operands) + ")"
+	}
+	if m.Filter != nil {
+		title += " FILTER (WHERE " + b.titles.Format(m.Filter) + ")"
+	}
+	return title
+}
+
+func (b *binder) addMeasure(m logical.Measure, k *block) *expr.Column {
+	title := b.measureTitle(m)
+	// Order and IGNORE NULLS are not among the operands, so such calls are never shared.
+	key := expr.Key(m.Call) + strconv.FormatBool(m.Distinct) + title
+	if m.Filter != nil {
+		key += expr.Key(m.Filter)
+	}
+	if m.Call.Bound.TookIgnoreNulls || m.Call.Bound.TookOrder {
+		key += strconv.Itoa(len(k.measures))
+	}
+	if k.measured[key] == nil {
+		m.Column = expr.NewColumn(title, m.Call.Type())
+		m.Distinct = m.Distinct && !m.Call.Has(function.DuplicateBlind)
+		k.measures, k.measured[key] = append(k.measures, m), m.Column
+	}
+	return k.measured[key]
+}
+
+func (k *block) isMeasure(c *expr.Column) bool {
+	return slices.ContainsFunc(k.measures, func(m logical.Measure) bool { return m.Column == c })
+}
+
+// aggregate builds the grouping of a block, and the lifter for what is computed above it.
+func (b *binder) aggregate(k *block) (logical.Node, *lifter) {
+	node, keys := b.asColumns(k.input.node, k.keys)
+	for _, m := range k.measures {
+		if node = b.attach(node, m.Call); m.Filter != nil {
+			node = b.attach(node, m.Filter)
+		}
+	}
+	l := &lifter{binder: b, k: k, columns: keys, lifted: expr.Set{}}
+	if k.sets != nil {
+		expand := expandSets(node, keys, k.sets)
+		node, keys = expand, expand.Columns
+		l.columns, l.setID = keys[:len(k.keys)], keys[len(k.keys)]
+	}
+	return &logical.Aggregate{Input: node, Keys: logical.Unique(keys), Measures: k.measures}, l
+}
+
+// lifter rewrites expressions over a block's input as expressions over its groups.
+type lifter struct {
+	*binder
+	k       *block
+	columns []*expr.Column // what each key is called above the aggregate
+	setID   *expr.Column
+	lifted  expr.Set // subqueries that are done
+}
+
+// block lifts everything in the block that is computed after grouping, but HAVING.
+func (l *lifter) block(order []sortKey) {
+	for i, it := range l.k.items {
+		l.k.items[i].value = l.lift(it.value, inSelect, it.pos)
+	}
+	for i, key := range order {
+		order[i].value = l.lift(key.value, inOrderBy, key.pos)
+	}
+	for _, w := range l.k.windows {
+		w.mapExprs(func(e expr.Expr) expr.Expr { return l.lift(e, inSelect, w.pos) })
+	}
+	for _, generate := range l.k.generators {
+		generate.Array = l.lift(generate.Array, inSelect, l.k.syntax.Pos)
+	}
+}
+
+func (l *lifter) keyIndex(e expr.Expr) int {
+	return slices.IndexFunc(l.k.keys, func(key expr.Expr) bool { return expr.Equal(key, e) })
+}
+
+func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
+	if _, isLiteral := e.(*expr.Literal); isLiteral && l.setID == nil {
+		return e
+	}
+	if i := l.keyIndex(e); i >= 0 {
+		return l.columns[i]
+	}
+	column, ok := e.(*expr.Column)
+	if !ok {
+		if len(l.k.values) > 0 && len(e.Args()) > 0 {
+			if expanded := l.k.expand(e); expanded != e && l.keyIndex(expanded) >= 0 {
+				return l.columns[l.keyIndex(expanded)]
+			}
+		}
+		return expr.MapArgs(e, func(arg expr.Expr) expr.Expr {
+			if _, isLiteral := arg.(*expr.Literal); isLiteral {
+				return arg
+			}
+			return l.lift(arg, c, pos)
+		})
+	}
+	if call, ok := l.k.grouping[column]; ok {
+		return l.groupingValue(call)
+	}
+	if join := l.subqueries[column]; join != nil && !l.lifted[column] {
+		l.lifted[column] = true
+		l.liftSubquery(join, c, pos)
+	}
+	if l.k.inputs[column] {
+		panic(l.notGrouped(column, c, pos))
+	}
+	return e
+}
+
+func (l *lifter) liftSubquery(join *logical.Join, c clause, pos sqlerr.Pos) {
+	join.Conditions = expr.Map(join.Conditions, func(e expr.Expr) expr.Expr { return l.lift(e, c, pos) })
+	renamed := map[*expr.Column]*expr.Column{}
+	for free := range logical.Free(join.Inputs[logical.Right]) {
+		if key, ok := l.lift(free, c, pos).(*expr.Column); ok {
+			renamed[free] = key
+		}
+	}
+	join.Inputs[logical.Right] = logical.Rename(join.Inputs[logical.Right], renamed)
+}
+
+func (l *lifter) notGrouped(column *expr.Column, c clause, pos sqlerr.Pos) *sqlerr.Error {
+	class, name := "MISSING_AGGREGATION", column.Name
+	if i := slices.IndexFunc(l.k.input.attributes, func(a attribute) bool { return a.column == column }); i >= 0 {
+		name = l.k.input.attributes[i].name
+	}
+	switch {
+	case c != inSelect:
+		class = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+	case len(l.k.syntax.GroupBy) == 1 && isAll(l.k.syntax.GroupBy[0], &scope{input: l.k.input}):
+		class = "UNRESOLVED_ALL_IN_GROUP_BY"
+	case l.k.syntax.GroupBy == nil:
+		class = "MISSING_GROUP_BY"
+	}
+	return failure(pos, class, "`%s` is neither grouped nor aggregated.", name).Suggest("Add it to GROUP BY, or write any_value(%s).", name)
+}

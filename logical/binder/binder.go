@@ -1,0 +1,85 @@
+// Package binder resolves the names and types of a syntax tree into a logical plan.
+//
+// Inside the package a failure is a panic with an *sqlerr.Error, which Bind returns.
+package binder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+	"github.com/gsql/gsql/stats"
+)
+
+// Params are the values of :name and of each ? in turn.
+type Params struct {
+	Named      map[string]*expr.Literal
+	Positional []*expr.Literal
+}
+
+type binder struct {
+	ctx     context.Context
+	catalog *catalog.Catalog
+	env     *function.Env
+	params  Params
+	query   *logical.Query
+
+	tables     map[string]*catalog.Relation // each is looked up once, so that a query sees one state of it
+	uses       []*catalog.Relation
+	views      viewState
+	ctes       *cte
+	subqueries map[*expr.Column]*logical.Join // by the column that stands for each; the left input is still open
+	selected   expr.Set                       // those that a select item reads
+	padded     map[expr.Expr]int              // the length of each CHAR column
+	titles     expr.Printer
+}
+
+// Bind returns the plan of a query, and every table and view that it reaches.
+func Bind(ctx context.Context, q *sql.Query, c *catalog.Catalog, env *function.Env, params Params) (plan *logical.Query, uses []*catalog.Relation, err error) {
+	defer sqlerr.Recover(&err)
+	b := &binder{
+		ctx: ctx, catalog: c, env: env, params: params,
+		query:      &logical.Query{Analyzed: map[*expr.Column]stats.Column{}},
+		tables:     map[string]*catalog.Relation{},
+		subqueries: map[*expr.Column]*logical.Join{},
+		selected:   expr.Set{},
+		padded:     map[expr.Expr]int{},
+		titles:     expr.Printer{Zone: env.Zone, Title: true, Spelled: map[expr.Expr]string{}},
+	}
+	result := b.bindQuery(q, nil)
+	b.query.Plan, b.query.Names = result.plan(), result.names()
+	return b.query, b.uses, nil
+}
+
+func failure(pos sqlerr.Pos, class, format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(class, format, args...).At(pos)
+}
+
+func unsupported(pos sqlerr.Pos, format string, args ...any) *sqlerr.Error {
+	return sqlerr.Unsupported(format, args...).At(pos)
+}
+
+// check stops binding if err is set.
+func check(err error, pos sqlerr.Pos) {
+	if err == nil {
+		return
+	}
+	cause, ok := errors.AsType[*sqlerr.Error](err)
+	if !ok {
+		cause = sqlerr.New("FAILED_READ_FILE", "%w", err)
+	}
+	panic(cause.At(pos))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

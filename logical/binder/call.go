@@ -1,0 +1,288 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/eval"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/library"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/sql"
+)
+
+// arguments are a call's operands and what Bind is told about them.
+type arguments struct {
+	exprs       []expr.Expr // a lambda's place is filled when the function binds it
+	described   []function.Arg
+	ignoreNulls bool
+	order       []function.SortOrder
+}
+
+func (a *arguments) add(e expr.Expr, name string) {
+	arg := describe(e)
+	arg.Name = name
+	a.exprs, a.described = append(a.exprs, e), append(a.described, arg)
+}
+
+func describe(e expr.Expr) function.Arg {
+	arg := function.Arg{Type: e.Type()}
+	_, arg.Literal = e.(*expr.Literal)
+	if expr.IsConstant(e) {
+		// A constant that fails does so only if a row reaches it.
+		value, err := eval.Value(e)
+		arg.Constant, arg.Value = err == nil, value
+	}
+	return arg
+}
+
+var comparisons = []string{"=", "<=>", "<", "<=", ">", ">=", "in"}
+
+// apply calls a function on expressions that are already bound.
+func (b *binder) apply(name string, pos sqlerr.Pos, operands ...expr.Expr) expr.Expr {
+	if slices.Contains(comparisons, name) {
+		b.padChars(operands, pos)
+	}
+	var args arguments
+	for _, operand := range operands {
+		args.add(operand, "")
+	}
+	return b.newCall(name, &args, pos)
+}
+
+func (b *binder) newCall(name string, args *arguments, pos sqlerr.Pos) *expr.Call {
+	description := &function.Call{Name: name, Args: args.described, Env: b.env, IgnoreNulls: args.ignoreNulls, Order: args.order}
+	call, err := expr.NewCall(library.Lookup(name), description, func() []expr.Expr { return slices.Clone(args.exprs) }, pos)
+	check(err, pos)
+	for _, arg := range args.described {
+		if arg.Lambda != nil && call.Bound.NewLambdaKernel == nil {
+			panic(failure(pos, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "`%s` takes no lambda.", name))
+		}
+	}
+	if args.ignoreNulls && !call.Bound.TookIgnoreNulls {
+		panic(unexpectedSyntax(name, "IGNORE NULLS", pos))
+	}
+	if args.order != nil && !call.Bound.TookOrder {
+		panic(unexpectedSyntax(name, "WITHIN GROUP", pos))
+	}
+	return call
+}
+
+func unexpectedSyntax(name, syntax string, pos sqlerr.Pos) *sqlerr.Error {
+	return failure(pos, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`%s` does not take %s.", name, syntax)
+}
+
+func lookupFunction(call *sql.Call) *function.Function {
+	f := library.Lookup(call.Name)
+	if f == nil && slices.Contains(library.Missing, call.Name) {
+		panic(unsupported(call.Pos, "the function `%s`", call.Name))
+	}
+	if f == nil {
+		panic(failure(call.Pos, "UNRESOLVED_ROUTINE", "There is no function `%s`.", call.Name).SuggestNearest(call.Name, library.Names()))
+	}
+	return f
+}
+
+func (b *binder) bindCall(call *sql.Call, s *scope) expr.Expr {
+	f := lookupFunction(call)
+	switch {
+	case call.Over != nil:
+		return b.bindWindow(call, f, s)
+	case f.Kind == function.Window:
+		panic(failure(call.Pos, "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "`%s` needs an OVER clause.", call.Name))
+	case f.Kind == function.Aggregate:
+		return b.bindAggregate(call, f, s)
+	}
+	checkPlain(call)
+	switch {
+	case f.Name == "window":
+		return b.bindTimeWindow(call, s)
+	case f.Kind == function.Generator:
+		panic(misplacedGenerator(call, s))
+	case f.Kind == function.Syntax || (f.Name == "decode" && len(call.Args) > 2):
+		return b.bindSyntax(call, f, s)
+	case f.Name == "not" && len(call.Args) == 1 && isInQuery(call.Args[0]):
+		return b.apply("not", call.Pos, b.bindInQuery(call.Args[0].(*sql.In), s, true))
+	case call.Operator && slices.Contains(comparisons, call.Name):
+		return b.apply(call.Name, call.Pos, b.bindAll(call.Args, s)...)
+	}
+	bound := b.newCall(call.Name, b.bindArguments(call, f, s), call.Pos)
+	bound.Operator = call.Operator
+	return bound
+}
+
+// checkPlain refuses the clauses that only an aggregate takes.
+func checkPlain(call *sql.Call) {
+	switch {
+	case call.Distinct:
+		panic(unexpectedSyntax(call.Name, "DISTINCT", call.Pos))
+	case call.Filter != nil:
+		panic(unexpectedSyntax(call.Name, "FILTER", call.Pos))
+	case call.WithinGroup != nil:
+		panic(unexpectedSyntax(call.Name, "WITHIN GROUP", call.Pos))
+	case call.Nulls == sql.IgnoreNulls && call.Over == nil:
+		panic(unexpectedSyntax(call.Name, "IGNORE NULLS", call.Pos))
+	}
+}
+
+func (b *binder) bindArguments(call *sql.Call, f *function.Function, s *scope) *arguments {
+	args := &arguments{ignoreNulls: call.Nulls == sql.IgnoreNulls}
+	for _, written := range positional(call, f) {
+		switch arg := written.(type) {
+		case nil:
+			args.add(expr.Null(types.Null), "")
+			args.described[len(args.exprs)-1].Omitted = true
+		case *sql.Star:
+			if f.Name == "count" && arg.Qualifier == nil && arg.Except == nil && !call.Distinct {
+				continue
+			}
+			for _, it := range b.expandStar(arg, s) {
+				args.add(it.value, it.name)
+			}
+		case *sql.Lambda:
+			b.addLambda(args, arg, s)
+		default:
+			args.add(b.bind(arg, s), writtenName(arg))
+		}
+	}
+	checkArity(call, f, len(args.exprs))
+	for _, key := range call.WithinGroup {
+		args.add(b.bind(key.Expr, s), "")
+		args.order = append(args.order, function.SortOrder{Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	return args
+}
+
+func checkArity(call *sql.Call, f *function.Function, got int) {
+	if got >= f.MinArgs && got <= f.MaxArgs {
+		return
+	}
+	want := fmt.Sprintf("%d to %d arguments", f.MinArgs, f.MaxArgs)
+	switch f.MaxArgs {
+	case f.MinArgs:
+		want = count(f.MinArgs, "argument")
+	case function.Many:
+		want = "at least " + count(f.MinArgs, "argument")
+	}
+	panic(failure(call.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes %s, not %d.", call.Name, want, got).Suggest("Write %s.", f.Usage))
+}
+
+// positional puts named arguments in their places. A skipped one is nil.
+func positional(call *sql.Call, f *function.Function) []sql.Expr {
+	var args []sql.Expr
+	sawName := false
+	for _, written := range call.Args {
+		named, ok := written.(*sql.NamedArg)
+		if !ok && sawName {
+			panic(failure(written.Position(), "UNEXPECTED_POSITIONAL_ARGUMENT", "An argument without a name follows a named one."))
+		}
+		if !ok {
+			args = append(args, written)
+			continue
+		}
+		sawName = true
+		place := slices.IndexFunc(f.Params, func(param string) bool { return strings.EqualFold(param, named.Name) })
+		switch {
+		case f.Params == nil:
+			panic(failure(named.Pos, "NAMED_PARAMETERS_NOT_SUPPORTED", "`%s` takes no named arguments.", call.Name))
+		case place < 0:
+			panic(failure(named.Pos, "UNRECOGNIZED_PARAMETER_NAME", "`%s` has no parameter `%s`.", call.Name, named.Name).SuggestNearest(named.Name, f.Params))
+		case place < len(args) && args[place] != nil:
+			panic(failure(named.Pos, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT", "The parameter `%s` is given twice.", named.Name))
+		}
+		args = append(args, make([]sql.Expr, max(0, place+1-len(args)))...)
+		args[place] = named.Value
+	}
+	if missing := slices.Index(args, nil); missing >= 0 && missing < f.MinArgs {
+		panic(failure(call.Pos, "REQUIRED_PARAMETER_NOT_FOUND", "`%s` needs a value for `%s`.", call.Name, f.Params[missing]))
+	}
+	return args
+}
+
+func (b *binder) addLambda(args *arguments, lambda *sql.Lambda, s *scope) {
+	place := len(args.exprs)
+	bind := func(params []*types.Type, want *types.Type) (*types.Type, error) {
+		if len(params) != len(lambda.Params) {
+			return nil, failure(lambda.Pos, "INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH", "This lambda must have %s.", count(len(params), "parameter"))
+		}
+		columns, seen := make([]*expr.Column, len(params)), map[string]bool{}
+		for i, name := range lambda.Params {
+			if seen[strings.ToLower(name)] {
+				return nil, failure(lambda.Pos, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "Two parameters are named `%s`.", name)
+			}
+			columns[i], seen[strings.ToLower(name)] = expr.NewColumn(name, params[i]), true
+		}
+		inner := *s
+		inner.params = append([]*relation{newRelation(nil, columns)}, s.params...)
+		body := b.bind(lambda.Body, &inner)
+		if want != nil {
+			if _, err := cast.New(body.Type(), want, cast.Options{Zone: b.env.Zone}); err != nil {
+				return nil, err
+			}
+		}
+		args.exprs[place] = &expr.Lambda{Params: columns, Body: b.convert(body, want)}
+		return args.exprs[place].Type(), nil
+	}
+	args.exprs = append(args.exprs, expr.Null(types.Null))
+	args.described = append(args.described, function.Arg{Lambda: &function.LambdaArg{Arity: len(lambda.Params), Bind: bind}})
+}
+
+// bindSyntax builds the functions that evaluate only some of their arguments.
+func (b *binder) bindSyntax(call *sql.Call, f *function.Function, s *scope) expr.Expr {
+	if f.Name == "grouping" || f.Name == "grouping_id" {
+		return b.bindGrouping(call, f, s)
+	}
+	var args []expr.Expr
+	if f.Name == "decode" {
+		args = b.bindAll(call.Args, s)
+	} else {
+		args = b.bindArguments(call, f, s).exprs
+	}
+	pos := call.Pos
+	nullIf := func(other expr.Expr) expr.Expr {
+		return b.once(args[0], pos, func(value expr.Expr) expr.Expr {
+			return expr.If(b.apply("=", pos, value, other), expr.Null(value.Type()), value)
+		})
+	}
+	var e expr.Expr
+	switch f.Name {
+	case "and", "or":
+		return b.logic(f.Name == "or", args, pos)
+	case "between":
+		return b.between(args, pos)
+	case "if":
+		e = b.choose(args[:1], args[1:], pos)
+		b.titles.Spelled[e] = shortened("(IF(" + b.titles.List(args) + "))")
+		return e
+	case "coalesce", "nvl":
+		e = &expr.Coalesce{Values: b.widen(call.Name, args, pos)}
+	case "zeroifnull":
+		e = &expr.Coalesce{Values: b.widen(call.Name, []expr.Expr{args[0], expr.Int(0)}, pos)}
+	case "nvl2":
+		e = b.choose([]expr.Expr{b.apply("isnotnull", pos, args[0])}, args[1:], pos)
+	case "nullif":
+		e = nullIf(args[1])
+	case "nullifzero":
+		e = nullIf(expr.Int(0))
+	case "decode":
+		e = b.decode(args, pos)
+	}
+	return b.spell(e, call.Name, args)
+}
+
+// decode is decode(value, search, result, ...[, default]), in which NULL matches NULL.
+func (b *binder) decode(args []expr.Expr, pos sqlerr.Pos) expr.Expr {
+	var conditions, results []expr.Expr
+	rest := args[1:]
+	for ; len(rest) >= 2; rest = rest[2:] {
+		conditions, results = append(conditions, b.apply("<=>", pos, args[0], rest[0])), append(results, rest[1])
+	}
+	if len(rest) == 0 {
+		rest = []expr.Expr{expr.Null(types.String)}
+	}
+	return b.choose(conditions, append(results, rest[0]), pos)
+}

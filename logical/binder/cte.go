@@ -1,0 +1,129 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// cte is an entry in the chain of visible common table expressions.
+type cte struct {
+	name     string
+	read     func(pos sqlerr.Pos) *relation
+	previous *cte
+}
+
+func (c *cte) find(name string) *cte {
+	for c != nil && !strings.EqualFold(c.name, name) {
+		c = c.previous
+	}
+	return c
+}
+
+func (b *binder) defineCTEs(q *sql.Query, outer *scope) {
+	seen := map[string]bool{}
+	for _, entry := range q.With {
+		if seen[strings.ToLower(entry.Name)] {
+			panic(failure(entry.Pos, "DUPLICATED_CTE_NAMES", "WITH defines `%s` twice.", entry.Name))
+		}
+		seen[strings.ToLower(entry.Name)] = true
+		var body *relation
+		if q.Recursive {
+			body = b.bindRecursive(entry, outer)
+		} else {
+			body = b.bindQuery(entry.Query, outer)
+		}
+		body = body.renamed([]string{entry.Name}, entry.Columns, entry.Pos)
+		b.ctes = &cte{name: entry.Name, read: b.readerOf(entry.Name, body), previous: b.ctes}
+	}
+}
+
+// readerOf returns a function that makes one more reference to a bound query.
+func (b *binder) readerOf(name string, body *relation) func(sqlerr.Pos) *relation {
+	if !logical.StandsAlone(body.node) {
+		return func(sqlerr.Pos) *relation {
+			return body.over(logical.Copy(body.plan(), map[*expr.Column]*expr.Column{}))
+		}
+	}
+	share := b.query.Share(name, body.plan())
+	return func(sqlerr.Pos) *relation {
+		shared := share()
+		for i, a := range body.attributes {
+			shared.Columns[i].Name, b.padded[shared.Columns[i]] = a.name, b.padded[a.column]
+		}
+		return body.over(logical.Plan{Root: shared, Columns: shared.Columns})
+	}
+}
+
+// bindRecursive binds an entry of WITH RECURSIVE, which need not refer to itself.
+func (b *binder) bindRecursive(entry *sql.CTE, outer *scope) *relation {
+	defer func(visible *cte) { b.ctes = visible }(b.ctes)
+	self := &cte{name: entry.Name, previous: b.ctes, read: func(pos sqlerr.Pos) *relation {
+		panic(failure(pos, "INVALID_RECURSIVE_CTE", "`%s` can refer to itself only after the last UNION ALL of its query.", entry.Name))
+	}}
+	b.ctes = self
+	q := entry.Query
+	op, ok := q.Body.(*sql.SetOp)
+	if !ok || op.Kind != sql.Union || q.OrderBy != nil || q.SortBy != nil || q.DistributeBy != nil || q.Limit != nil || q.Offset != nil {
+		return b.bindQuery(q, outer)
+	}
+	b.defineCTEs(q, outer)
+	anchor := b.bindBody(op.Left, outer).renamed([]string{entry.Name}, entry.Columns, entry.Pos)
+	columns := expr.Map(anchor.columns(), (*expr.Column).Twin)
+	recursion := &logical.Recursion{Name: entry.Name, Anchor: anchor.plan(), Columns: columns, ID: columns[0].ID, MaxLevel: entry.MaxLevel, Pos: entry.Pos}
+	references := 0
+	self.read = func(pos sqlerr.Pos) *relation {
+		if references++; references > 1 {
+			panic(failure(pos, "INVALID_RECURSIVE_REFERENCE.NUMBER", "`%s` can refer to itself only once.", entry.Name))
+		}
+		previous := &logical.Previous{Recursion: recursion.ID, Columns: expr.Map(columns, (*expr.Column).Twin)}
+		return anchor.over(logical.Plan{Root: previous, Columns: previous.Columns})
+	}
+	step := b.bindBody(op.Right, outer).plan()
+	sides := b.alignColumns(anchor.plan(), step, op.Pos)
+	if references == 0 {
+		return anchor.over(union(sides, op.All))
+	}
+	if !op.All {
+		panic(failure(op.Pos, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "A recursive query needs UNION ALL."))
+	}
+	for i, c := range step.Columns {
+		if !c.Of.Equal(columns[i].Of) && !cast.Common(c.Of, columns[i].Of).Equal(columns[i].Of) {
+			panic(failure(op.Pos, "CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "Column %d starts as %s, and the recursive part makes it %s.", i+1, columns[i].Of.SQL(), c.Of.SQL()).
+				Suggest("Cast both to one type."))
+		}
+	}
+	checkRecursiveStep(step.Root, entry)
+	if recursion.Step = sides[1]; recursion.MaxLevel == 0 {
+		recursion.MaxLevel = b.catalog.Settings().RecursionLevelLimit()
+	}
+	return anchor.over(logical.Plan{Root: recursion, Columns: columns})
+}
+
+// checkRecursiveStep refuses the places where one level's rows would not give the whole answer.
+func checkRecursiveStep(step logical.Node, entry *sql.CTE) {
+	logical.Walk(step, func(n logical.Node) {
+		var forbidden []logical.Node
+		switch n := n.(type) {
+		case *logical.Aggregate:
+			if n.Measures != nil {
+				forbidden = append(forbidden, n.Input)
+			}
+		case *logical.Join:
+			for side, input := range n.Inputs {
+				if n.Kind.Preserves(logical.Side(side).Other()) || (n.Kind == logical.Semi && side == 1) {
+					forbidden = append(forbidden, input)
+				}
+			}
+		}
+		if slices.ContainsFunc(forbidden, logical.ReadsOpenRecursion) {
+			panic(failure(entry.Pos, "INVALID_RECURSIVE_REFERENCE.PLACE",
+				"`%s` cannot refer to itself in an aggregate, in a subquery or on the optional side of an outer join.", entry.Name))
+		}
+	})
+}

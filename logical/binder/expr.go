@@ -1,0 +1,255 @@
+package binder
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/eval"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/sql"
+)
+
+func (b *binder) bind(e sql.Expr, s *scope) expr.Expr {
+	switch e := e.(type) {
+	case *sql.Name:
+		return b.bindName(e, s)
+	case *sql.Literal:
+		return &expr.Literal{Of: e.Type, Value: e.Value}
+	case *sql.DatetimeLiteral:
+		return b.bindDatetime(e)
+	case *sql.Parameter:
+		return b.bindParameter(e)
+	case *sql.Call:
+		return b.bindCall(e, s)
+	case *sql.Logic:
+		return b.logic(e.Or, b.bindAll(e.Args, s), e.Pos)
+	case *sql.Between:
+		return b.between(b.bindAll([]sql.Expr{e.Value, e.Low, e.High}, s), e.Pos)
+	case *sql.In:
+		return b.bindIn(e, s)
+	case *sql.Exists:
+		return b.bindExists(e, s)
+	case *sql.Subquery:
+		return b.bindScalar(e, s)
+	case *sql.Case:
+		return b.bindCase(e, s)
+	case *sql.Cast:
+		return b.bindCast(e, s)
+	case *sql.Field:
+		return b.field(b.bind(e.Value, s), e.Name, e.Pos)
+	case *sql.Index:
+		return b.bindIndex(e, s)
+	case *sql.Row:
+		return b.bindCall(&sql.Call{At: e.At, Name: "struct", Args: e.Items}, s)
+	case *sql.Alias:
+		return b.bind(e.Value, s)
+	case *sql.Star:
+		panic(failure(e.Pos, "INVALID_USAGE_OF_STAR_OR_REGEX", "`*` cannot stand here."))
+	case *sql.Lambda:
+		panic(failure(e.Pos, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda can only be the argument of a function that takes one."))
+	}
+	panic(failure(e.Position(), "PARSE_SYNTAX_ERROR", "`%s` cannot stand in %s.", sql.FormatExpr(e), s.clause))
+}
+
+func (b *binder) bindAll(exprs []sql.Expr, s *scope) []expr.Expr {
+	return expr.Map(exprs, func(e sql.Expr) expr.Expr { return b.bind(e, s) })
+}
+
+func (b *binder) convert(e expr.Expr, to *types.Type) expr.Expr {
+	return expr.Convert(e, to, b.env.Zone)
+}
+
+// bindCondition binds the predicate of WHERE, HAVING, ON or FILTER.
+func (b *binder) bindCondition(e sql.Expr, s *scope) expr.Expr {
+	condition := b.bind(e, s)
+	if t := condition.Type(); t.Kind != types.KindBoolean && t.Kind != types.KindNull {
+		class := "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
+		if s.clause == inOn {
+			class = "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE"
+		}
+		panic(failure(e.Position(), class, "The condition `%s` is %s, not BOOLEAN.", b.titles.Format(condition), t.SQL()))
+	}
+	return b.convert(condition, types.Boolean)
+}
+
+// constant evaluates an expression that must be constant. class is the error if it is not.
+func (b *binder) constant(e expr.Expr, pos sqlerr.Pos, class string) any {
+	if !expr.IsConstant(e) {
+		panic(failure(pos, class, "`%s` must be a constant.", b.titles.Format(e)))
+	}
+	value, err := eval.Value(e)
+	check(err, pos)
+	return value
+}
+
+func (b *binder) bindDatetime(e *sql.DatetimeLiteral) expr.Expr {
+	switch strings.ToLower(strings.TrimSpace(e.Text)) {
+	case "epoch", "now", "today", "yesterday", "tomorrow":
+		return &expr.Literal{Of: e.Type, Value: b.constant(b.specialDatetime(e.Text, e.Type, e.Pos), e.Pos, "")}
+	}
+	value, err := cast.Value(e.Text, types.String, e.Type, cast.Options{Zone: b.env.Zone})
+	if err != nil {
+		panic(failure(e.Pos, "INVALID_TYPED_LITERAL", "'%s' is not a valid %s.", e.Text, e.Type.SQL()))
+	}
+	return &expr.Literal{Of: e.Type, Value: value}
+}
+
+// specialDatetime returns what a word such as 'today' means as a date or timestamp, or nil.
+func (b *binder) specialDatetime(word string, t *types.Type, pos sqlerr.Pos) expr.Expr {
+	days := map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
+	word = strings.ToLower(strings.TrimSpace(word))
+	if offset, ok := days[word]; ok {
+		return b.convert(b.apply("+", pos, b.apply("current_date", pos), expr.Int(offset)), t)
+	}
+	switch word {
+	case "now":
+		return b.convert(b.apply("now", pos), t)
+	case "epoch":
+		if t.Kind == types.KindDate {
+			return &expr.Literal{Of: t, Value: int32(0)}
+		}
+		return &expr.Literal{Of: t, Value: int64(0)}
+	}
+	return nil
+}
+
+func (b *binder) bindParameter(e *sql.Parameter) expr.Expr {
+	if e.Name == "" {
+		if e.Index >= len(b.params.Positional) {
+			panic(failure(e.Pos, "UNBOUND_SQL_PARAMETER", "Parameter %d has no value.", e.Index+1))
+		}
+		return b.params.Positional[e.Index]
+	}
+	value := b.params.Named[e.Name]
+	if value == nil {
+		panic(failure(e.Pos, "UNBOUND_SQL_PARAMETER", "The parameter `:%s` has no value.", e.Name).Suggest("Give it one with --param %s=VALUE.", e.Name))
+	}
+	return value
+}
+
+func (b *binder) bindCast(e *sql.Cast, s *scope) expr.Expr {
+	value, to := b.bind(e.Value, s), e.Type.Plain()
+	if literal, ok := value.(*expr.Literal); ok && to.IsDatetime() && literal.Of.Kind == types.KindString && literal.Value != nil {
+		if special := b.specialDatetime(literal.Value.(string), to, e.Pos); special != nil {
+			return special
+		}
+	}
+	options := cast.Options{Zone: b.env.Zone, Try: e.Try}
+	_, err := cast.New(value.Type(), to, options)
+	check(err, e.Pos)
+	return &expr.Cast{Value: value, To: to, Options: options, Pos: e.Pos}
+}
+
+// widen casts the values to the type that they have in common.
+func (b *binder) widen(name string, values []expr.Expr, pos sqlerr.Pos) []expr.Expr {
+	args := expr.Map(values, func(e expr.Expr) function.Arg { return function.Arg{Type: e.Type()} })
+	common, err := (&function.Call{Name: name}).Common(args)
+	check(err, pos)
+	return expr.Map(values, func(e expr.Expr) expr.Expr { return b.convert(e, common) })
+}
+
+func (b *binder) boolean(e expr.Expr, pos sqlerr.Pos) expr.Expr {
+	if !cast.Implicit(e.Type(), types.Boolean) {
+		panic(failure(pos, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "`%s` is %s, but a BOOLEAN is needed.", b.titles.Format(e), e.Type().SQL()))
+	}
+	return b.convert(e, types.Boolean)
+}
+
+func (b *binder) logic(or bool, terms []expr.Expr, pos sqlerr.Pos) expr.Expr {
+	return &expr.Logic{Or: or, Terms: expr.Map(terms, func(e expr.Expr) expr.Expr { return b.boolean(e, pos) })}
+}
+
+func (b *binder) between(args []expr.Expr, pos sqlerr.Pos) expr.Expr {
+	test := func(value expr.Expr) expr.Expr {
+		return expr.And(b.apply(">=", pos, value, args[1]), b.apply("<=", pos, value, args[2]))
+	}
+	return b.spell(b.once(args[0], pos, test), "between", args)
+}
+
+// once returns body(value), where body may use its argument twice but a random value is drawn once.
+func (b *binder) once(value expr.Expr, pos sqlerr.Pos, body func(expr.Expr) expr.Expr) expr.Expr {
+	if !expr.IsVolatile(value) {
+		return body(value)
+	}
+	param := expr.NewColumn("x", value.Type())
+	lambda := &expr.Lambda{Params: []*expr.Column{param}, Body: body(param)}
+	described := function.Arg{Lambda: &function.LambdaArg{Arity: 1, Bind: func([]*types.Type, *types.Type) (*types.Type, error) { return lambda.Type(), nil }}}
+	list := b.apply("array", pos, value)
+	results := b.newCall("transform", &arguments{exprs: []expr.Expr{list, lambda}, described: []function.Arg{describe(list), described}}, pos)
+	return b.apply("[]", pos, results, expr.Int(0))
+}
+
+// spell makes e appear in column names as the call that it was written as.
+func (b *binder) spell(e expr.Expr, name string, args []expr.Expr) expr.Expr {
+	b.titles.Spelled[e] = shortened(name + "(" + b.titles.List(args) + ")")
+	return e
+}
+
+// shortened keeps the names of deeply nested expressions from growing without bound.
+func shortened(title string) string {
+	const longest = 4096
+	if len(title) <= longest {
+		return title
+	}
+	return strings.ToValidUTF8(title[:longest], "") + "..."
+}
+
+func (b *binder) bindCase(e *sql.Case, s *scope) expr.Expr {
+	conditions, results := b.bindAll(e.When, s), b.bindAll(e.Then, s)
+	if e.Operand != nil {
+		operand := b.bind(e.Operand, s)
+		conditions = expr.Map(conditions, func(value expr.Expr) expr.Expr { return b.apply("=", e.Pos, operand, value) })
+	}
+	var otherwise expr.Expr = expr.Null(types.Null)
+	if e.Else != nil {
+		otherwise = b.bind(e.Else, s)
+	}
+	return b.choose(conditions, append(results, otherwise), e.Pos)
+}
+
+// choose builds a CASE. There is one more result than there are conditions.
+func (b *binder) choose(conditions, results []expr.Expr, pos sqlerr.Pos) expr.Expr {
+	results = b.widen("CASE", results, pos)
+	var parts []expr.Expr
+	for i, condition := range conditions {
+		parts = append(parts, b.boolean(condition, pos), results[i])
+	}
+	return &expr.Case{Parts: append(parts, results[len(conditions)])}
+}
+
+func (b *binder) bindIn(e *sql.In, s *scope) expr.Expr {
+	if e.Query != nil {
+		return b.bindInQuery(e, s, false)
+	}
+	return b.apply("in", e.Pos, b.bindAll(append([]sql.Expr{e.Value}, e.List...), s)...)
+}
+
+// padChars pads the strings that a CHAR column is compared with, as its values are padded.
+func (b *binder) padChars(args []expr.Expr, pos sqlerr.Pos) {
+	length := 0
+	for _, arg := range args {
+		length = max(length, b.padded[arg])
+	}
+	if length == 0 {
+		return
+	}
+	for _, arg := range args {
+		if b.padded[arg] > 0 {
+			continue
+		}
+		if arg.Type().Kind != types.KindString || !expr.IsConstant(arg) {
+			return
+		}
+		text, _ := b.constant(arg, pos, "").(string)
+		length = max(length, utf8.RuneCountInString(text))
+	}
+	for i, arg := range args {
+		if b.padded[arg] != length {
+			args[i] = b.apply("rpad", pos, arg, expr.Int(length), expr.Text(" "))
+		}
+	}
+}

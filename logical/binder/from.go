@@ -1,0 +1,160 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/library"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// from is the surroundings of a FROM item.
+type from struct {
+	outer *scope
+	hints *hints // nil under an alias, which hides the names inside it
+}
+
+func (f *from) scope() *scope { return &scope{clause: inFrom, outer: f.outer} }
+
+func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
+	switch r := r.(type) {
+	case *sql.Table:
+		return f.hints.label(b.bindTable(r), r.Name, nil)
+	case *sql.File:
+		table, err := b.catalog.OpenPath(b.ctx, r.Path)
+		check(err, r.Pos)
+		result := b.scan(table, r.Path)
+		result.label.Name = r.Path
+		return result
+	case *sql.Derived:
+		return b.bindQuery(r.Query, f.outer).renamed(nil, nil, r.Pos)
+	case *sql.Values:
+		return b.bindValues(r, f.scope())
+	case *sql.TableFunction:
+		return b.bindTableFunction(r.Call, f.scope())
+	case *sql.Aliased:
+		return b.bindAliased(r, f)
+	case *sql.Join:
+		return b.bindJoin(r, f)
+	case *sql.LateralView:
+		return b.bindLateralView(r, f)
+	case *sql.Pivot:
+		return b.bindPivot(r, b.bindFrom(r.Input, f), f.outer)
+	case *sql.Unpivot:
+		return b.bindUnpivot(r, b.bindFrom(r.Input, f), f.outer)
+	}
+	panic(unsupported(r.Position(), "this kind of FROM item"))
+}
+
+func (b *binder) bindAliased(r *sql.Aliased, f *from) *relation {
+	input := b.bindFrom(r.Input, &from{outer: f.outer})
+	var hidden []string
+	switch inner := r.Input.(type) {
+	case *sql.Table:
+		hidden = inner.Name
+	case *sql.TableFunction:
+		if r.Columns != nil && len(r.Columns) != len(input.attributes) {
+			panic(failure(r.Pos, "NUM_TABLE_VALUE_ALIASES_MISMATCH", "`%s` makes %s.", inner.Call.Name, count(len(input.attributes), "column")))
+		}
+	case *sql.Values:
+		if r.Columns != nil && len(r.Columns) != len(input.attributes) {
+			panic(failure(r.Pos, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "There are %s for %s.", count(len(r.Columns), "name"), count(len(input.attributes), "column")))
+		}
+		for i, name := range r.Columns {
+			input.attributes[i].column.Name = name
+		}
+	}
+	return f.hints.label(input.renamed([]string{r.Name}, r.Columns, r.Pos), []string{r.Name}, hidden)
+}
+
+func (b *binder) bindValues(v *sql.Values, s *scope) *relation {
+	rows := expr.Map(v.Rows, func(row []sql.Expr) []expr.Expr {
+		if len(row) != len(v.Rows[0]) {
+			panic(failure(row[0].Position(), "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "This row has %s, and the first has %d.", count(len(row), "value"), len(v.Rows[0])))
+		}
+		return b.bindAll(row, s)
+	})
+	columns, constant := make([]*expr.Column, len(rows[0])), true
+	for i := range columns {
+		common := cast.Common(expr.Map(rows, func(row []expr.Expr) *types.Type { return row[i].Type() })...)
+		if common == nil || (common.Kind != types.KindString && slices.ContainsFunc(rows, func(row []expr.Expr) bool { return row[i].Type().Kind == types.KindString })) {
+			panic(failure(v.Pos, "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "The values of column %d have no common type.", i+1))
+		}
+		columns[i] = expr.NewColumn(fmt.Sprintf("col%d", i+1), common)
+		for r, row := range rows {
+			if expr.IsVolatile(row[i]) || len(b.pending(row[i])) > 0 {
+				panic(failure(v.Rows[r][i].Position(), "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES cannot hold `%s`.", b.titles.Format(row[i])))
+			}
+			row[i] = b.convert(row[i], common)
+			constant = constant && expr.IsConstant(row[i])
+		}
+	}
+	if !constant {
+		return newRelation(&logical.Expand{Input: logical.OneRow(), Columns: columns, Rows: rows}, columns)
+	}
+	batch := vector.NewBatch(expr.Types(columns))
+	for r, row := range rows {
+		for i, cell := range row {
+			batch.Columns[i].AppendValue(b.constant(cell, v.Rows[r][i].Position(), ""))
+		}
+	}
+	batch.Len = len(rows)
+	return newRelation(&logical.Values{Columns: columns, Rows: batch}, columns)
+}
+
+func (b *binder) bindTableFunction(call *sql.Call, s *scope) *relation {
+	if call.Name == "range" {
+		return b.bindRange(call, s)
+	}
+	if f := library.Lookup(call.Name); (f == nil && !slices.Contains(library.Missing, call.Name)) || (f != nil && f.Kind != function.Generator) {
+		panic(failure(call.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function `%s`.", call.Name))
+	}
+	generate := b.bindGenerator(call, nil, s)
+	generate.Input = b.attach(logical.OneRow(), generate.Array)
+	return newRelation(generate, generate.Columns)
+}
+
+func (b *binder) bindRange(call *sql.Call, s *scope) *relation {
+	checkArity(call, &function.Function{MinArgs: 1, MaxArgs: 4, Usage: "range([start, ]end[, step[, partitions]])"}, len(call.Args))
+	args := expr.Map(b.bindAll(call.Args, s), func(e expr.Expr) int64 {
+		if cast.Implicit(e.Type(), types.BigInt) {
+			if n, ok := b.constant(b.convert(e, types.BigInt), call.Pos, "NON_FOLDABLE_ARGUMENT").(int64); ok {
+				return n
+			}
+		}
+		panic(failure(call.Pos, "UNEXPECTED_INPUT_TYPE", "The arguments of `range` must be BIGINT and not NULL."))
+	})
+	if len(args) == 1 {
+		args = []int64{0, args[0]}
+	}
+	args = append(args, 1)
+	node := &logical.Range{Column: expr.NewColumn("id", types.BigInt), Start: args[0], Step: args[2]}
+	switch start, end := args[0], args[1]; {
+	case node.Step == 0:
+		panic(failure(call.Pos, "FAILED_FUNCTION_CALL", "The step of `range` cannot be 0."))
+	case node.Step > 0 && start < end:
+		node.Count = (uint64(end-start)-1)/uint64(node.Step) + 1
+	case node.Step < 0 && start > end:
+		node.Count = (uint64(start-end)-1)/uint64(-node.Step) + 1
+	}
+	result := newRelation(node, []*expr.Column{node.Column})
+	result.label.Name = "range"
+	return result
+}
+
+func (b *binder) bindLateralView(v *sql.LateralView, f *from) *relation {
+	input := newRelation(logical.OneRow(), nil)
+	if v.Input != nil {
+		input = b.bindFrom(v.Input, f)
+	}
+	generate := b.bindGenerator(v.Call, v.Columns, &scope{clause: inFrom, input: input, outer: f.outer})
+	generate.Input, generate.Outer = b.attach(input.node, generate.Array), generate.Outer || v.Outer
+	added := newRelation(nil, generate.Columns).renamed([]string{v.Name}, nil, v.Pos)
+	return &relation{node: generate, attributes: slices.Concat(input.attributes, added.attributes), label: input.label}
+}

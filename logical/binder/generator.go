@@ -1,0 +1,94 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/library"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+func misplacedGenerator(call *sql.Call, s *scope) *sqlerr.Error {
+	if s.clause == inSelect || s.clause == inAggregate {
+		return failure(call.Pos, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "The generator `%s` cannot be part of another expression.", call.Name)
+	}
+	return failure(call.Pos, "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "The generator `%s` cannot stand in %s.", call.Name, s.clause)
+}
+
+// bindGenerator returns a Generate without its input. names, if any, replace the default ones.
+func (b *binder) bindGenerator(call *sql.Call, names []string, s *scope) *logical.Generate {
+	f := lookupFunction(call)
+	if f.Kind != function.Generator || call.Over != nil {
+		panic(failure(call.Pos, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "`%s` does not make rows.", call.Name))
+	}
+	checkPlain(call)
+	array := b.newCall(call.Name, b.bindArguments(call, f, s), call.Pos)
+	fields := array.Type().Elem.Fields
+	if names != nil && len(names) != len(fields) {
+		panic(failure(call.Pos, "UDTF_ALIAS_NUMBER_MISMATCH", "`%s` makes %s, but has %s.", call.Name, count(len(fields), "column"), count(len(names), "name")))
+	}
+	generate := &logical.Generate{Array: array, Outer: array.Has(function.Outer)}
+	for i, field := range fields {
+		if names != nil {
+			field.Name = names[i]
+		}
+		generate.Columns = append(generate.Columns, expr.NewColumn(field.Name, field.Type))
+	}
+	return generate
+}
+
+// bindGeneratorItem binds a select item if it is a generator.
+func (b *binder) bindGeneratorItem(written sql.Expr, s *scope) bool {
+	var names []string
+	if alias, ok := written.(*sql.Alias); ok {
+		written, names = alias.Value, alias.Names
+	}
+	call, ok := written.(*sql.Call)
+	if !ok {
+		return false
+	}
+	if f := library.Lookup(call.Name); f == nil || f.Kind != function.Generator || f.Name == "window" {
+		return false
+	}
+	k, generate := s.block, b.bindGenerator(call, names, s)
+	generate.Array = k.expand(generate.Array)
+	k.generators = append(k.generators, generate)
+	for _, c := range generate.Columns {
+		a := attribute{name: c.Name, column: c}
+		k.items, k.aliases.attributes = append(k.items, item{attribute: a, value: c, pos: call.Pos}), append(k.aliases.attributes, a)
+	}
+	return true
+}
+
+// bindTimeWindow binds window(time, duration), which adds a column `window` to
+// the block's input, and a row for each window that holds the time.
+func (b *binder) bindTimeWindow(call *sql.Call, s *scope) expr.Expr {
+	k := s.block
+	if k == nil {
+		panic(unsupported(call.Pos, "window() in %s", s.clause))
+	}
+	generate := b.bindGenerator(call, nil, &scope{clause: inGroupBy, input: k.input, outer: s.outer})
+	if i := slices.IndexFunc(k.timeWindows, func(g *logical.Generate) bool { return expr.Equal(g.Array, generate.Array) }); i >= 0 {
+		return k.timeWindows[i].Columns[0]
+	}
+	if len(k.timeWindows) > 0 {
+		panic(failure(call.Pos, "UNSUPPORTED_FEATURE.MULTIPLE_TIME_WINDOWS", "A SELECT can have only one time window."))
+	}
+	column := generate.Columns[0]
+	generate.Input, k.input.node = b.attach(k.input.node, generate.Array), generate
+	k.timeWindows, k.inputs[column] = append(k.timeWindows, generate), true
+	return column
+}
+
+// exposeTimeWindows lets the select list say `window` for a time window in GROUP BY.
+func (b *binder) exposeTimeWindows(keys []sql.Expr, s *scope) {
+	for _, key := range keys {
+		if call, ok := key.(*sql.Call); ok && call.Name == "window" {
+			column := b.bindTimeWindow(call, s).(*expr.Column)
+			s.input.attributes = append(s.input.attributes, attribute{name: column.Name, column: column})
+		}
+	}
+}

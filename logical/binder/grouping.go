@@ -1,0 +1,207 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// The limits of ROLLUP, CUBE and GROUPING SETS.
+const (
+	maxGroupingKeys = 64
+	maxGroupingSets = 1 << 16
+)
+
+func (k *block) hasGroupingSets() bool {
+	return slices.ContainsFunc(k.syntax.GroupBy, func(e sql.Expr) bool {
+		_, ok := e.(*sql.GroupingSets)
+		return ok
+	})
+}
+
+func (b *binder) bindGroupBy(written []sql.Expr, s *scope) {
+	k := s.block
+	k.keys = []expr.Expr{}
+	if len(written) == 1 && isAll(written[0], s) {
+		for _, it := range k.items {
+			if value := k.expand(it.value); !k.usesGroups(value) {
+				k.addKey(value)
+			}
+		}
+		return
+	}
+	sets := [][]int{nil}
+	for _, e := range written {
+		var choices [][]int
+		if grouping, ok := e.(*sql.GroupingSets); ok {
+			choices = b.bindSets(grouping, s)
+		} else {
+			choices = [][]int{{b.bindKey(e, s)}}
+		}
+		checkSetCount(len(sets)*len(choices), e.Position())
+		var product [][]int
+		for _, set := range sets {
+			for _, choice := range choices {
+				product = append(product, slices.Concat(set, choice))
+			}
+		}
+		sets = product
+	}
+	if k.hasGroupingSets() {
+		if k.sets = sets; len(k.keys) > maxGroupingKeys {
+			panic(failure(k.syntax.Pos, "GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have at most %d keys.", maxGroupingKeys))
+		}
+	}
+}
+
+func checkSetCount(n int, pos sqlerr.Pos) {
+	if n > maxGroupingSets {
+		panic(failure(pos, "GROUPING_SIZE_LIMIT_EXCEEDED", "GROUP BY can have at most %d grouping sets.", maxGroupingSets))
+	}
+}
+
+// usesGroups reports whether e needs an aggregate, a window or a generator of the block.
+func (k *block) usesGroups(e expr.Expr) bool {
+	for c := range expr.Used(e) {
+		_, isGrouping := k.grouping[c]
+		isWindow := slices.ContainsFunc(k.windows, func(w *window) bool { return w.function.Column == c })
+		isGenerated := slices.ContainsFunc(k.generators, func(g *logical.Generate) bool { return slices.Contains(g.Columns, c) })
+		if isGrouping || isWindow || isGenerated || k.isMeasure(c) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *binder) bindKey(e sql.Expr, s *scope) int {
+	k, class := s.block, "GROUP_BY_AGGREGATE"
+	var value expr.Expr
+	if it := k.ordinal(e, "GROUP_BY_POS_OUT_OF_RANGE"); it != nil {
+		value, class = k.expand(it.value), "GROUP_BY_POS_AGGREGATE"
+	} else {
+		value = b.bind(e, s)
+	}
+	if k.usesGroups(value) {
+		panic(failure(e.Position(), class, "GROUP BY cannot use `%s`, which is computed from the groups.", b.titles.Format(value)))
+	}
+	return k.addKey(value)
+}
+
+func (k *block) addKey(value expr.Expr) int {
+	if i := slices.IndexFunc(k.keys, func(key expr.Expr) bool { return expr.Equal(key, value) }); i >= 0 {
+		return i
+	}
+	k.keys = append(k.keys, value)
+	return len(k.keys) - 1
+}
+
+func (b *binder) bindSets(g *sql.GroupingSets, s *scope) [][]int {
+	for _, key := range g.Keys {
+		b.bindKey(key, s)
+	}
+	var members [][]int
+	for _, written := range g.Items {
+		switch written := written.(type) {
+		case *sql.GroupingSets:
+			members = append(members, b.bindSets(written, s)...)
+		case *sql.Row:
+			members = append(members, expr.Map(written.Items, func(e sql.Expr) int { return b.bindKey(e, s) }))
+		default:
+			members = append(members, []int{b.bindKey(written, s)})
+		}
+	}
+	var sets [][]int
+	switch g.Kind {
+	case sql.Rollup:
+		for n := len(members); n >= 0; n-- {
+			sets = append(sets, slices.Concat(members[:n]...))
+		}
+	case sql.Cube:
+		sets = [][]int{nil}
+		for _, member := range members {
+			checkSetCount(2*len(sets), g.Pos)
+			for _, set := range sets {
+				sets = append(sets, slices.Concat(set, member))
+			}
+		}
+	default:
+		sets = members
+	}
+	return sets
+}
+
+// expandSets repeats each row once per set, with NULL for the keys outside it.
+// Its columns are the keys, the set's id, and a number that tells equal sets apart.
+func expandSets(input logical.Node, keys []*expr.Column, sets [][]int) *logical.Expand {
+	expand := &logical.Expand{Input: input, Columns: append(expr.Map(keys, (*expr.Column).Twin), expr.NewColumn("grouping_id()", types.BigInt))}
+	ids := map[int64]bool{}
+	for _, set := range sets {
+		row, id := expr.List(keys), int64(0)
+		for i, key := range keys {
+			if id <<= 1; !slices.Contains(set, i) {
+				row[i], id = expr.Null(key.Of), id|1
+			}
+		}
+		expand.Rows, ids[id] = append(expand.Rows, append(row, expr.BigInt(id))), true
+	}
+	if len(ids) < len(sets) {
+		expand.Columns = append(expand.Columns, expr.NewColumn("grouping_set", types.Int))
+		for i := range expand.Rows {
+			expand.Rows[i] = append(expand.Rows[i], expr.Int(i))
+		}
+	}
+	return expand
+}
+
+// groupingCall is a use of grouping or grouping_id, whose value depends on GROUP BY.
+type groupingCall struct {
+	whole bool
+	args  []expr.Expr
+	pos   sqlerr.Pos
+}
+
+func (b *binder) bindGrouping(call *sql.Call, f *function.Function, s *scope) expr.Expr {
+	if !s.takesAggregates() {
+		panic(noGroupingSets(call.Pos))
+	}
+	g := groupingCall{whole: f.Name == "grouping_id", args: expr.Map(b.bindArguments(call, f, s).exprs, s.block.expand), pos: call.Pos}
+	column := expr.NewColumn(call.Name+"("+b.titles.List(g.args)+")", types.TinyInt)
+	if g.whole {
+		column.Of = types.BigInt
+	}
+	s.block.grouping[column] = g
+	return column
+}
+
+func noGroupingSets(pos sqlerr.Pos) *sqlerr.Error {
+	return failure(pos, "UNSUPPORTED_GROUPING_EXPRESSION", "grouping() and grouping_id() need ROLLUP, CUBE or GROUPING SETS.")
+}
+
+func checkNoGrouping(k *block) {
+	for _, call := range k.grouping {
+		panic(noGroupingSets(call.pos))
+	}
+}
+
+func (l *lifter) groupingValue(call groupingCall) expr.Expr {
+	if l.setID == nil {
+		panic(noGroupingSets(call.pos))
+	}
+	if call.whole {
+		if len(call.args) > 0 && !slices.EqualFunc(call.args, l.k.keys, expr.Equal) {
+			panic(failure(call.pos, "GROUPING_ID_COLUMN_MISMATCH", "The arguments of grouping_id must be the keys of GROUP BY, in order."))
+		}
+		return l.setID
+	}
+	i := l.keyIndex(call.args[0])
+	if i < 0 {
+		panic(failure(call.pos, "GROUPING_COLUMN_MISMATCH", "`%s` is not a key of GROUP BY.", l.titles.Format(call.args[0])))
+	}
+	shifted := l.apply(">>", call.pos, l.setID, expr.Int(len(l.k.keys)-1-i))
+	return l.convert(l.apply("&", call.pos, shifted, expr.BigInt(1)), types.TinyInt)
+}

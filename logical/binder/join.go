@@ -1,0 +1,121 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+var joinKinds = [...]logical.JoinKind{
+	sql.InnerJoin: logical.Inner, sql.CrossJoin: logical.Cross, sql.LeftJoin: logical.LeftOuter, sql.RightJoin: logical.RightOuter,
+	sql.FullJoin: logical.FullOuter, sql.SemiJoin: logical.Semi, sql.AntiJoin: logical.Anti,
+}
+
+func (b *binder) bindJoin(j *sql.Join, f *from) *relation {
+	left, rightFrom := b.bindFrom(j.Left, f), f
+	if j.Lateral {
+		rightFrom = &from{outer: &scope{clause: inFrom, input: left, outer: f.outer}, hints: f.hints}
+	}
+	right := b.bindFrom(j.Right, rightFrom)
+	join := &logical.Join{
+		Kind: joinKinds[j.Kind], Inputs: [2]logical.Node{left.node, right.node},
+		Labels: [2]logical.Label{left.label, right.label}, Lateral: j.Lateral, Pos: j.Pos,
+	}
+	if j.Lateral && !join.Kind.IsInner() && join.Kind != logical.LeftOuter {
+		panic(failure(j.Pos, "INVALID_LATERAL_JOIN_TYPE", "LATERAL goes only with an inner, cross or left join."))
+	}
+	if j.Natural || j.Using != nil {
+		return b.bindUsing(j, join, left, right)
+	}
+	result := &relation{node: join, attributes: slices.Concat(left.attributes, right.attributes)}
+	if j.On != nil {
+		result.node = b.joinOn(join, b.bindCondition(j.On, &scope{clause: inOn, input: result, outer: f.outer}))
+	}
+	if join.Kind.IsTest() {
+		return &relation{node: result.node, attributes: left.attributes}
+	}
+	return result
+}
+
+// joinOn gives a join its condition. A subquery in it is joined to the side that it reads.
+func (b *binder) joinOn(join *logical.Join, condition expr.Expr) logical.Node {
+	var above []expr.Expr
+	for _, term := range expr.Conjuncts(condition) {
+		if join.Kind.IsInner() && len(b.pending(term)) > 0 {
+			above = append(above, term)
+			continue
+		}
+		for _, column := range b.pending(term) {
+			var touches [2]bool
+			for side, input := range join.Inputs {
+				touches[side] = len(b.reads(column).Keep(logical.Output(input))) > 0
+			}
+			if touches[logical.Left] && touches[logical.Right] {
+				panic(failure(join.Pos, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
+					"A subquery in the condition of this join can refer to only one of its sides."))
+			}
+			side := logical.Left
+			if touches[logical.Right] {
+				side = logical.Right
+			}
+			join.Inputs[side] = b.attach(join.Inputs[side], column)
+		}
+		join.Conditions = append(join.Conditions, term)
+	}
+	return b.filter(join, expr.And(above...))
+}
+
+// bindUsing joins on equal names. Each pair becomes one column, and those come first.
+func (b *binder) bindUsing(j *sql.Join, join *logical.Join, left, right *relation) *relation {
+	names := j.Using
+	if j.Natural {
+		for _, a := range left.visible() {
+			if len(right.named(nil, a.name)) > 0 && !slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, a.name) }) {
+				names = append(names, a.name)
+			}
+		}
+	}
+	var merged []attribute
+	var definitions []logical.Definition
+	sides := [2][]attribute{slices.Clone(left.attributes), slices.Clone(right.attributes)}
+	for _, name := range names {
+		l, r := takeKey(sides[0], name, "left", j), takeKey(sides[1], name, "right", j)
+		join.Conditions = append(join.Conditions, b.apply("=", j.Pos, l.column, r.column))
+		key := l
+		switch join.Kind {
+		case logical.RightOuter:
+			key = r
+		case logical.FullOuter:
+			either := &expr.Coalesce{Values: b.widen("USING", []expr.Expr{l.column, r.column}, j.Pos)}
+			key = attribute{name: l.name, column: logical.AsColumn(either, l.name, &definitions)}
+		}
+		merged = append(merged, key)
+	}
+	if join.Kind.IsTest() {
+		sides[1] = nil
+	}
+	// A key that is listed under its own qualifier needs no hidden twin.
+	rest := slices.DeleteFunc(slices.Concat(sides[0], sides[1]), func(a attribute) bool {
+		return a.hidden && slices.ContainsFunc(merged, func(key attribute) bool { return key.column == a.column && slices.Equal(key.qualifier, a.qualifier) })
+	})
+	return &relation{node: logical.Define(join, definitions...), attributes: slices.Concat(merged, rest)}
+}
+
+// takeKey returns the attribute with that name and hides it, moving it first as `t.*` lists it.
+func takeKey(attributes []attribute, name, side string, j *sql.Join) attribute {
+	matches := func(a attribute) bool { return !a.hidden && strings.EqualFold(a.name, name) }
+	i := slices.IndexFunc(attributes, matches)
+	if i < 0 {
+		names := expr.Map(attributes, func(a attribute) string { return a.name })
+		panic(failure(j.Pos, "UNRESOLVED_USING_COLUMN_FOR_JOIN", "The %s side of the join has no column `%s`.", side, name).SuggestNearest(name, names))
+	}
+	key := attributes[i]
+	place := slices.IndexFunc(attributes, func(a attribute) bool { return !a.hidden })
+	copy(attributes[place+1:i+1], attributes[place:i])
+	attributes[place] = key
+	attributes[place].hidden = true
+	return key
+}

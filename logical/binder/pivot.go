@@ -1,0 +1,136 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// bindPivot groups by every column that PIVOT does not mention, and computes
+// each aggregate once per value, over the rows that have the value.
+func (b *binder) bindPivot(p *sql.Pivot, input *relation, outer *scope) *relation {
+	template := newBlock(&sql.Select{At: p.At}, input)
+	s := &scope{clause: inSelect, input: input, block: template, outer: outer}
+	pivots, aggregates := b.bindAll(p.For, s.in(inFrom)), b.bindAll(p.Aggregates, s)
+	mentioned := expr.Used(pivots...)
+	for _, m := range template.measures {
+		if mentioned.AddUsed(m.Call); m.Filter != nil {
+			mentioned.AddUsed(m.Filter)
+		}
+	}
+	for i, aggregate := range aggregates {
+		if template.inputs.Touches(aggregate) {
+			panic(failure(p.Aggregates[i].Position(), "AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT", "PIVOT needs an aggregate here."))
+		}
+	}
+	// Spark leaves a cell without rows NULL, even for count, when every result is a number or boolean.
+	nullWhenEmpty := !slices.ContainsFunc(aggregates, func(e expr.Expr) bool { return !e.Type().IsNumeric() && e.Type().Kind != types.KindBoolean })
+
+	k := newBlock(template.syntax, input)
+	for _, a := range input.visible() {
+		if !mentioned[a.column] {
+			k.addKey(a.column)
+			k.items = append(k.items, item{attribute: a, value: a.column})
+		}
+	}
+	for _, written := range p.In {
+		test, label := b.bindPivotValue(written, pivots)
+		filtered := map[*expr.Column]*expr.Column{}
+		for _, m := range template.measures {
+			original := m.Column
+			if m.Filter == nil {
+				m.Filter = expr.True
+			}
+			m.Filter = expr.And(test, m.Filter)
+			filtered[original] = b.addMeasure(m, k)
+		}
+		for i, aggregate := range aggregates {
+			value, name := expr.Substitute(aggregate, filtered), label
+			if nullWhenEmpty {
+				rows := b.addMeasure(logical.Measure{Call: expr.Builtin("count"), Filter: test}, k)
+				value = expr.If(b.apply(">", p.Pos, rows, expr.BigInt(0)), value, expr.Null(value.Type()))
+			}
+			if len(aggregates) > 1 {
+				name += "_" + b.title(p.Aggregates[i], aggregate)
+			}
+			k.items = append(k.items, item{attribute: attribute{name: name, column: expr.NewColumn(name, value.Type())}, value: value})
+		}
+	}
+	node, _ := b.aggregate(k)
+	return &relation{node: b.project(node, k.items), attributes: expr.Map(k.items, func(it item) attribute { return it.attribute })}
+}
+
+// bindPivotValue returns the test for one value of the IN list, and the name of its column.
+func (b *binder) bindPivotValue(written sql.Expr, pivots []expr.Expr) (test expr.Expr, label string) {
+	pos, parts := written.Position(), []sql.Expr{written}
+	if alias, ok := written.(*sql.Alias); ok {
+		label, parts[0] = alias.Names[0], alias.Value
+	}
+	if row, ok := parts[0].(*sql.Row); ok && len(pivots) > 1 {
+		parts = row.Items
+	}
+	const mismatch = "PIVOT_VALUE_DATA_TYPE_MISMATCH"
+	if len(parts) != len(pivots) {
+		panic(failure(pos, mismatch, "This value has %s for %s.", count(len(parts), "part"), count(len(pivots), "column")))
+	}
+	var tests []expr.Expr
+	var texts []string
+	for i, value := range b.bindAll(parts, &scope{clause: inFrom}) {
+		if _, err := cast.New(value.Type(), pivots[i].Type(), cast.Options{Zone: b.env.Zone}); err != nil {
+			panic(failure(pos, mismatch, "This value is %s, and its column is %s.", value.Type().SQL(), pivots[i].Type().SQL()))
+		}
+		text, ok := b.constant(b.convert(value, types.String), pos, "NON_LITERAL_PIVOT_VALUES").(string)
+		if !ok {
+			text = "null"
+		}
+		tests, texts = append(tests, b.apply("<=>", pos, pivots[i], b.convert(value, pivots[i].Type()))), append(texts, text)
+	}
+	if label == "" {
+		if label = strings.Join(texts, ", "); len(texts) > 1 {
+			label = "{" + label + "}"
+		}
+	}
+	return expr.And(tests...), label
+}
+
+func (b *binder) bindUnpivot(u *sql.Unpivot, input *relation, outer *scope) *relation {
+	s := &scope{clause: inFrom, input: input, outer: outer}
+	expand := &logical.Expand{Input: input.node, Columns: []*expr.Column{expr.NewColumn(u.Name, types.String)}}
+	mentioned := expr.Set{}
+	for _, group := range u.In {
+		if len(group.Columns) != len(u.Values) {
+			panic(failure(u.Pos, "UNPIVOT_VALUE_SIZE_MISMATCH", "Each entry of IN needs %s.", count(len(u.Values), "column")))
+		}
+		values, label := b.bindAll(group.Columns, s), group.Label
+		if label == "" {
+			label = strings.Join(expr.Map(group.Columns, writtenName), "_")
+		}
+		mentioned.AddUsed(values...)
+		expand.Rows = append(expand.Rows, append([]expr.Expr{expr.Text(label)}, values...))
+	}
+	var present []expr.Expr
+	for i, name := range u.Values {
+		all := expr.Map(expand.Rows, func(row []expr.Expr) *types.Type { return row[i+1].Type() })
+		common := cast.Common(all...)
+		if common == nil || (common.Kind != types.KindString && slices.ContainsFunc(all, types.String.Equal)) {
+			panic(failure(u.Pos, "UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "The columns that make `%s` have no common type.", name))
+		}
+		for _, row := range expand.Rows {
+			row[i+1] = b.convert(row[i+1], common)
+		}
+		expand.Columns = append(expand.Columns, expr.NewColumn(name, common))
+		present = append(present, b.apply("isnotnull", u.Pos, expand.Columns[i+1]))
+	}
+	result := newRelation(expand, expand.Columns)
+	if !u.IncludeNulls {
+		result.node = logical.Where(expand, expr.Or(present...))
+	}
+	kept := slices.DeleteFunc(input.visible(), func(a attribute) bool { return mentioned[a.column] })
+	result.attributes = append(kept, result.attributes...)
+	return result
+}

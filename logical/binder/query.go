@@ -1,0 +1,144 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+func (b *binder) bindQuery(q *sql.Query, outer *scope) *relation {
+	check(b.ctx.Err(), q.Pos)
+	defer func(visible *cte) { b.ctes = visible }(b.ctes)
+	b.defineCTEs(q, outer)
+
+	var result *relation
+	if selection, ok := q.Body.(*sql.Select); ok {
+		result = b.bindSelect(selection, q, outer)
+	} else if result = b.bindBody(q.Body, outer); q.OrderBy != nil || q.SortBy != nil || q.DistributeBy != nil {
+		result = b.bindBlock(&sql.Select{At: q.At, Items: []sql.Expr{&sql.Star{At: q.At}}}, result, q, outer)
+	}
+	if q.Limit != nil || q.Offset != nil {
+		result.node = &logical.Limit{Input: result.node, Count: b.rowCount(q.Limit, logical.NoLimit), Offset: b.rowCount(q.Offset, 0)}
+	}
+	return result
+}
+
+func (b *binder) rowCount(written sql.Expr, absent int64) int64 {
+	if written == nil {
+		return absent
+	}
+	const class = "INVALID_LIMIT_LIKE_EXPRESSION"
+	pos := written.Position()
+	switch n, ok := b.constant(b.bind(written, &scope{clause: inLimit}), pos, class+".IS_UNFOLDABLE").(int32); {
+	case !ok:
+		panic(failure(pos, class+".DATA_TYPE", "LIMIT and OFFSET take an INT that is not NULL."))
+	case n < 0:
+		panic(failure(pos, class+".IS_NEGATIVE", "LIMIT and OFFSET cannot be negative."))
+	default:
+		return int64(n)
+	}
+}
+
+func (b *binder) bindBody(body sql.Body, outer *scope) *relation {
+	switch body := body.(type) {
+	case *sql.Query:
+		return b.bindQuery(body, outer)
+	case *sql.Select:
+		return b.bindSelect(body, &sql.Query{}, outer)
+	}
+	op := body.(*sql.SetOp)
+	left, right := b.bindBody(op.Left, outer), b.bindBody(op.Right, outer)
+	sides := b.alignColumns(left.plan(), right.plan(), op.Pos)
+	if op.Kind != sql.Union || !op.All {
+		checkComparable(sides[0].Columns, op.Pos)
+	}
+	var result *relation
+	if op.Kind == sql.Union {
+		result = left.over(union(sides, op.All))
+		result.label = logical.Label{}
+	} else {
+		result = left.over(compareSets(sides, op))
+	}
+	return result.renamed(nil, nil, op.Pos)
+}
+
+func checkComparable(columns []*expr.Column, pos sqlerr.Pos) {
+	for _, c := range columns {
+		if c.Of.Contains(types.KindMap) {
+			panic(failure(pos, "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "DISTINCT and set operations cannot compare `%s`, which holds a map.", c.Name))
+		}
+	}
+}
+
+// alignColumns gives both sides of a set operation the same column types.
+func (b *binder) alignColumns(left, right logical.Plan, pos sqlerr.Pos) [2]logical.Plan {
+	if len(left.Columns) != len(right.Columns) {
+		panic(failure(pos, "NUM_COLUMNS_MISMATCH", "The first query has %s and the second has %d.", count(len(left.Columns), "column"), len(right.Columns)))
+	}
+	common := make([]*types.Type, len(left.Columns))
+	for i, c := range left.Columns {
+		if common[i] = cast.Common(c.Of, right.Columns[i].Of); common[i] == nil {
+			panic(failure(pos, "INCOMPATIBLE_COLUMN_TYPE", "Column %d is %s in the first query and %s in the second.", i+1, c.Of.SQL(), right.Columns[i].Of.SQL()))
+		}
+	}
+	return [2]logical.Plan{b.convertColumns(left, common), b.convertColumns(right, common)}
+}
+
+func (b *binder) convertColumns(p logical.Plan, to []*types.Type) logical.Plan {
+	var definitions []logical.Definition
+	columns := slices.Clone(p.Columns)
+	for i, c := range columns {
+		columns[i] = logical.AsColumn(b.convert(c, to[i]), c.Name, &definitions)
+	}
+	return logical.Plan{Root: logical.Define(p.Root, definitions...), Columns: columns}
+}
+
+func union(sides [2]logical.Plan, all bool) logical.Plan {
+	var branches []logical.Plan
+	for _, side := range sides {
+		root := side.Root
+		if distinct, ok := root.(*logical.Aggregate); ok && !all && distinct.Measures == nil && distinct.Keys != nil {
+			root = distinct.Input // the DISTINCT above does its work
+		}
+		if inner, ok := root.(*logical.Union); ok && slices.Equal(inner.Columns, side.Columns) {
+			branches = append(branches, inner.Branches...)
+		} else {
+			branches = append(branches, logical.Plan{Root: root, Columns: side.Columns})
+		}
+	}
+	columns := expr.Map(sides[0].Columns, (*expr.Column).Twin)
+	var node logical.Node = &logical.Union{Branches: branches, Columns: columns}
+	if !all {
+		node = logical.Distinct(node, columns)
+	}
+	return logical.Plan{Root: node, Columns: columns}
+}
+
+// compareSets builds INTERSECT and EXCEPT as a join. With ALL, the n-th copy of
+// a row matches only the n-th copy on the other side.
+func compareSets(sides [2]logical.Plan, op *sql.SetOp) logical.Plan {
+	columns := sides[0].Columns
+	join := &logical.Join{Kind: logical.Semi, Implied: true, Pos: op.Pos}
+	if op.Kind == sql.Except {
+		join.Kind = logical.Anti
+	}
+	for i, side := range sides {
+		if join.Inputs[i] = side.Root; op.All {
+			var number *expr.Column
+			join.Inputs[i], number = logical.NumberRows(side.Root, side.Columns, nil)
+			sides[i].Columns = append(slices.Clip(side.Columns), number)
+		}
+	}
+	for i, c := range sides[0].Columns {
+		join.Conditions = append(join.Conditions, expr.Builtin("<=>", c, sides[1].Columns[i]))
+	}
+	if op.All {
+		return logical.Plan{Root: join, Columns: columns}
+	}
+	return logical.Plan{Root: logical.Distinct(join, columns), Columns: columns}
+}

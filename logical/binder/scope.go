@@ -1,0 +1,211 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// attribute is a name by which a query can reach a column.
+type attribute struct {
+	qualifier []string
+	name      string
+	column    *expr.Column
+	hidden    bool // a key that USING merged: it is left out of *, and needs its qualifier
+}
+
+// relation is a plan with the names of its columns.
+type relation struct {
+	node       logical.Node
+	attributes []attribute
+	label      logical.Label
+
+	byName  map[string][]int
+	indexed int
+}
+
+func newRelation(node logical.Node, columns []*expr.Column) *relation {
+	return &relation{node: node, attributes: expr.Map(columns, func(c *expr.Column) attribute { return attribute{name: c.Name, column: c} })}
+}
+
+func (r *relation) visible() []attribute {
+	return slices.DeleteFunc(slices.Clone(r.attributes), func(a attribute) bool { return a.hidden })
+}
+
+func (r *relation) columns() []*expr.Column {
+	return expr.Map(r.visible(), func(a attribute) *expr.Column { return a.column })
+}
+
+func (r *relation) names() []string {
+	return expr.Map(r.visible(), func(a attribute) string { return a.name })
+}
+
+func (r *relation) plan() logical.Plan { return logical.Plan{Root: r.node, Columns: r.columns()} }
+
+// over returns r's names on another plan that has the same columns in other guises.
+func (r *relation) over(p logical.Plan) *relation {
+	attributes := r.visible()
+	for i := range attributes {
+		attributes[i].column = p.Columns[i]
+	}
+	return &relation{node: p.Root, attributes: attributes, label: r.label}
+}
+
+// renamed returns r under a qualifier, and with other column names if any are given.
+func (r *relation) renamed(qualifier, names []string, pos sqlerr.Pos) *relation {
+	attributes := r.visible()
+	if names != nil && len(names) != len(attributes) {
+		panic(failure(pos, "ASSIGNMENT_ARITY_MISMATCH", "There are %s for %s.", count(len(names), "name"), count(len(attributes), "column")))
+	}
+	for i := range attributes {
+		if attributes[i].qualifier = qualifier; names != nil {
+			attributes[i].name = names[i]
+		}
+	}
+	return &relation{node: r.node, attributes: attributes, label: r.label}
+}
+
+func hasSuffix(whole, suffix []string) bool {
+	return len(suffix) <= len(whole) && slices.EqualFunc(whole[len(whole)-len(suffix):], suffix, strings.EqualFold)
+}
+
+// named returns the attributes with a name and a qualifier, which may be empty.
+func (r *relation) named(qualifier []string, name string) []attribute {
+	if r.byName == nil {
+		r.byName = map[string][]int{}
+	}
+	for ; r.indexed < len(r.attributes); r.indexed++ {
+		key := strings.ToLower(r.attributes[r.indexed].name)
+		r.byName[key] = append(r.byName[key], r.indexed)
+	}
+	var found []attribute
+	for _, i := range r.byName[strings.ToLower(name)] {
+		a := r.attributes[i]
+		sameColumn := func(other attribute) bool { return other.column == a.column }
+		if hasSuffix(a.qualifier, qualifier) && (!a.hidden || len(qualifier) > 0) && !slices.ContainsFunc(found, sameColumn) {
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+// find returns the column that a name starts with, and the field names that follow.
+func (r *relation) find(name *sql.Name) (column *expr.Column, fields []string) {
+	if r == nil {
+		return nil, nil
+	}
+	for split := min(len(name.Parts)-1, 3); split >= 0; split-- {
+		switch found := r.named(name.Parts[:split], name.Parts[split]); len(found) {
+		case 0:
+		case 1:
+			return found[0].column, name.Parts[split+1:]
+		default:
+			choices := strings.Join(expr.Map(found, attribute.String), " or ")
+			panic(failure(name.Pos, "AMBIGUOUS_REFERENCE", "`%s` is ambiguous: it could be %s.", strings.Join(name.Parts, "."), choices))
+		}
+	}
+	return nil, nil
+}
+
+func (a attribute) String() string {
+	if len(a.qualifier) == 0 {
+		return types.QuoteName(a.name)
+	}
+	return types.QuoteName(a.qualifier[len(a.qualifier)-1]) + "." + types.QuoteName(a.name)
+}
+
+// clause is the part of a query that an expression stands in.
+type clause string
+
+const (
+	inSelect    clause = "SELECT"
+	inWhere     clause = "WHERE"
+	inGroupBy   clause = "GROUP BY"
+	inHaving    clause = "HAVING"
+	inOrderBy   clause = "ORDER BY"
+	inFrom      clause = "FROM"
+	inOn        clause = "ON"
+	inLimit     clause = "LIMIT"
+	inAggregate clause = "an aggregate function"
+	inWindow    clause = "a window function"
+)
+
+// scope is what an expression can see.
+type scope struct {
+	clause  clause
+	input   *relation
+	params  []*relation // of the enclosing lambdas, innermost first
+	aliases *relation   // the select list, where the clause can see it
+	block   *block      // the SELECT that takes aggregates and windows, or nil
+	outer   *scope
+}
+
+func (s *scope) in(c clause) *scope {
+	inner := *s
+	inner.clause = c
+	return &inner
+}
+
+// find resolves a name within one query, without its outer queries.
+func (s *scope) find(name *sql.Name) (*expr.Column, []string) {
+	for _, params := range s.params {
+		if column, fields := params.find(name); column != nil {
+			return column, fields
+		}
+	}
+	order := [2]*relation{s.input, s.aliases}
+	if s.prefersAliases(name) {
+		order = [2]*relation{s.aliases, s.input}
+	}
+	for _, r := range order {
+		if column, fields := r.find(name); column != nil {
+			return column, fields
+		}
+	}
+	return nil, nil
+}
+
+// prefersAliases holds in ORDER BY, and in HAVING for any name but a grouping column's.
+func (s *scope) prefersAliases(name *sql.Name) bool {
+	if s.clause != inHaving || s.aliases == nil {
+		return s.clause == inOrderBy
+	}
+	if len(s.input.named(nil, name.Parts[0])) != 1 {
+		return true
+	}
+	column, _ := s.input.find(name)
+	return !slices.Contains(s.block.keys, expr.Expr(column))
+}
+
+func (s *scope) unresolved(name *sql.Name) *sqlerr.Error {
+	var candidates []string
+	for at := s; at != nil; at = at.outer {
+		for _, r := range []*relation{at.input, at.aliases} {
+			if r == nil {
+				continue
+			}
+			for _, a := range r.attributes {
+				if len(name.Parts) > 1 {
+					candidates = append(candidates, a.String())
+				} else {
+					candidates = append(candidates, a.name)
+				}
+			}
+		}
+	}
+	written := strings.Join(name.Parts, ".")
+	if len(candidates) == 0 {
+		return failure(name.Pos, "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "There is no column `%s`.", written)
+	}
+	err := failure(name.Pos, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column `%s`.", written)
+	const shown = 8
+	if len(candidates) > shown {
+		return err.Suggest("The columns are %s, and %d more.", strings.Join(candidates[:shown], ", "), len(candidates)-shown).SuggestNearest(written, candidates)
+	}
+	return err.Suggest("The columns are %s.", strings.Join(candidates, ", ")).SuggestNearest(written, candidates)
+}

@@ -1,0 +1,293 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// block is one SELECT while it is bound. Each aggregate, window and generator
+// in its expressions is replaced by a column and noted here; the operators
+// that define those columns are stacked up at the end.
+type block struct {
+	syntax *sql.Select
+	input  *relation
+	inputs expr.Set // the columns of input
+
+	items   []item
+	aliases *relation
+	values  map[*expr.Column]expr.Expr // what each computed item stands for
+
+	keys     []expr.Expr
+	sets     [][]int // indexes into keys; nil for a plain GROUP BY
+	measures []logical.Measure
+	measured map[string]*expr.Column
+	grouping map[*expr.Column]groupingCall
+
+	windows     []*window
+	generators  []*logical.Generate
+	timeWindows []*logical.Generate
+}
+
+func newBlock(syntax *sql.Select, input *relation) *block {
+	return &block{
+		syntax: syntax, input: input, aliases: &relation{}, inputs: logical.OutputSet(input.node),
+		values: map[*expr.Column]expr.Expr{}, measured: map[string]*expr.Column{}, grouping: map[*expr.Column]groupingCall{},
+	}
+}
+
+func (b *binder) bindSelect(s *sql.Select, clauses *sql.Query, outer *scope) *relation {
+	hints := b.bindHints(s)
+	input := newRelation(logical.OneRow(), nil)
+	if s.From != nil {
+		input = b.bindFrom(s.From, &from{outer: outer, hints: hints})
+	}
+	if s.Where != nil {
+		input.node = b.filter(input.node, b.bindCondition(s.Where, &scope{clause: inWhere, input: input, outer: outer}))
+	}
+	result := b.bindBlock(s, input, clauses, outer)
+	result.label.Hints = slices.Concat(hints.finish(), result.label.Hints)
+	return result
+}
+
+// bindBlock binds everything of a SELECT that follows its WHERE.
+func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, outer *scope) *relation {
+	k := newBlock(s, input)
+	in := &scope{clause: inSelect, input: input, aliases: k.aliases, block: k, outer: outer}
+	b.exposeTimeWindows(s.GroupBy, in)
+	for _, written := range s.Items {
+		b.bindItem(written, in)
+	}
+	grouped := len(k.measures) > 0 || s.GroupBy != nil || s.Having != nil
+	b.bindGroupBy(s.GroupBy, in.in(inGroupBy))
+	var having expr.Expr = expr.True
+	if s.Having != nil {
+		having = b.bindCondition(s.Having, in.in(inHaving))
+	}
+	order := b.bindOrder(clauses, in.in(inOrderBy))
+
+	node := input.node
+	if grouped {
+		var lift *lifter
+		node, lift = b.aggregate(k)
+		lift.block(order)
+		node = b.filter(node, lift.lift(having, inHaving, s.Pos))
+	} else if len(k.measures) > 0 {
+		panic(failure(clauses.Pos, "UNSUPPORTED_EXPR_FOR_OPERATOR", "ORDER BY has an aggregate, but the query has no GROUP BY."))
+	} else {
+		checkNoGrouping(k)
+	}
+	node = b.addWindows(node, k.windows)
+	for _, generate := range k.generators {
+		generate.Input = b.attach(node, generate.Array)
+		node = generate
+	}
+	result := &relation{node: b.project(node, k.items), label: logical.Label{Hints: input.label.Hints}}
+	result.attributes = expr.Map(k.items, func(it item) attribute { return it.attribute })
+	if s.Distinct {
+		checkComparable(result.columns(), s.Pos)
+		result.node = logical.Distinct(result.node, result.columns())
+		restrictToItems(order, k)
+	}
+	result.node = b.sort(result.node, order)
+	return result
+}
+
+func (b *binder) bindItem(written sql.Expr, s *scope) {
+	k := s.block
+	if star, ok := written.(*sql.Star); ok {
+		if star.Qualifier == nil && k.syntax.From == nil && len(k.input.attributes) == 0 {
+			panic(failure(star.Pos, "INVALID_USAGE_OF_STAR_OR_REGEX", "`*` needs a FROM clause."))
+		}
+		for _, it := range b.expandStar(star, s) {
+			b.addItem(it, k)
+		}
+		return
+	}
+	if b.bindGeneratorItem(written, s) {
+		return
+	}
+	alias, aliased := written.(*sql.Alias)
+	if aliased && len(alias.Names) > 1 {
+		panic(failure(alias.Pos, "MULTI_ALIAS_WITHOUT_GENERATOR", "Only a generator can have several aliases."))
+	}
+	it := item{value: b.bind(written, s), aliased: aliased, pos: written.Position()}
+	it.name = b.title(written, it.value)
+	if name, ok := written.(*sql.Name); ok {
+		if found := k.input.named(name.Parts[:len(name.Parts)-1], it.name); len(found) == 1 {
+			it.qualifier = found[0].qualifier
+		}
+	}
+	b.addItem(it, k)
+}
+
+// addItem gives an item its column: a new one, unless it only renames one of this query.
+func (b *binder) addItem(it item, k *block) {
+	column, isColumn := it.value.(*expr.Column)
+	switch {
+	case isColumn && k.inputs[column] && !k.hasGroupingSets():
+		it.column = column
+	case isColumn && k.isMeasure(column):
+		if it.column = column; it.aliased && b.titles.Spelled[column] == "" {
+			b.titles.Spelled[column], column.Name = column.Name, it.name
+		}
+	default:
+		it.column = expr.NewColumn(it.name, it.value.Type())
+		k.values[it.column] = it.value
+		b.selected.AddUsed(expr.List(b.pending(it.value))...)
+	}
+	k.items = append(k.items, it)
+	k.aliases.attributes = append(k.aliases.attributes, attribute{name: it.name, column: it.column})
+}
+
+// aliasValue returns what a reference to a column means in a clause. A clause
+// that is computed before the select list gets the item's expression.
+func (k *block) aliasValue(column *expr.Column, c clause, name *sql.Name) expr.Expr {
+	_, computed := k.values[column]
+	if !computed || c == inSelect || c == inOrderBy {
+		return column
+	}
+	if (c == inAggregate || c == inWindow) && !k.selected() {
+		class := map[clause]string{inAggregate: "AGGREGATE_FUNC", inWindow: "WINDOW"}[c]
+		panic(failure(name.Pos, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_"+class, "The alias `%s` cannot be used inside %s of the same select list.", name.Parts[0], c))
+	}
+	return k.expand(column)
+}
+
+// selected reports whether the select list is complete.
+func (k *block) selected() bool { return k.keys != nil }
+
+// expand replaces references to select items by their expressions.
+func (k *block) expand(e expr.Expr) expr.Expr {
+	if column, ok := e.(*expr.Column); ok && k.values[column] != nil {
+		return k.expand(k.values[column])
+	}
+	return expr.MapArgs(e, k.expand)
+}
+
+// project computes the items. One that uses an earlier item starts a new Project.
+func (b *binder) project(node logical.Node, items []item) logical.Node {
+	var layer []logical.Definition
+	inLayer := expr.Set{}
+	for _, it := range items {
+		if it.value == it.column {
+			continue
+		}
+		if inLayer.Touches(it.value) || len(b.pending(it.value)) > 0 {
+			node, layer, inLayer = b.attach(logical.Define(node, layer...), it.value), nil, expr.Set{}
+		}
+		layer, inLayer[it.column] = append(layer, logical.Definition{Column: it.column, Value: it.value}), true
+	}
+	return logical.Define(node, layer...)
+}
+
+// sortKey is a bound item of a sort list.
+type sortKey struct {
+	value expr.Expr
+	order function.SortOrder
+	pos   sqlerr.Pos
+}
+
+func isAll(e sql.Expr, s *scope) bool {
+	name, ok := e.(*sql.Name)
+	return ok && !name.Quoted && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], "all") && len(s.input.named(nil, "all")) == 0
+}
+
+// ordinal returns the select item that an integer literal stands for, or nil.
+func (k *block) ordinal(e sql.Expr, class string) *item {
+	literal, ok := e.(*sql.Literal)
+	if !ok || literal.Type.String() != "int" {
+		return nil
+	}
+	n, _ := literal.Value.(int32)
+	if n < 1 || int(n) > len(k.items) {
+		panic(failure(literal.Pos, class, "There is no item %d in a select list of %d.", n, len(k.items)))
+	}
+	return &k.items[n-1]
+}
+
+// bindOrder binds ORDER BY. On one machine a full sort also satisfies SORT BY,
+// and DISTRIBUTE BY has nothing to do.
+func (b *binder) bindOrder(q *sql.Query, s *scope) []sortKey {
+	for _, column := range b.pending(b.bindAll(q.DistributeBy, s)...) {
+		delete(b.subqueries, column)
+	}
+	var keys []sortKey
+	for _, key := range slices.Concat(q.OrderBy, q.SortBy) {
+		var values []expr.Expr
+		if it := s.block.ordinal(key.Expr, "ORDER_BY_POS_OUT_OF_RANGE"); it != nil {
+			values = []expr.Expr{it.column}
+		} else if len(q.OrderBy) == 1 && isAll(key.Expr, s) {
+			values = expr.List(s.aliases.columns())
+		} else {
+			values = []expr.Expr{b.bind(key.Expr, s)}
+		}
+		for _, value := range values {
+			keys = append(keys, b.newSortKey(value, key))
+		}
+	}
+	return keys
+}
+
+func (b *binder) newSortKey(value expr.Expr, key sql.SortKey) sortKey {
+	if !value.Type().Orderable() {
+		panic(failure(key.Expr.Position(), "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "Values of %s have no order.", value.Type().SQL()))
+	}
+	return sortKey{value: value, order: function.SortOrder{Descending: key.Descending, NullsFirst: key.NullsFirst}, pos: key.Expr.Position()}
+}
+
+// restrictToItems writes the sort keys of a SELECT DISTINCT in terms of its items.
+func restrictToItems(keys []sortKey, k *block) {
+	selected := expr.SetOf(k.aliases.columns())
+	var restrict func(e expr.Expr, pos sqlerr.Pos) expr.Expr
+	restrict = func(e expr.Expr, pos sqlerr.Pos) expr.Expr {
+		if i := slices.IndexFunc(k.items, func(it item) bool { return it.column == e || expr.Equal(it.value, e) }); i >= 0 {
+			return k.items[i].column
+		}
+		if c, ok := e.(*expr.Column); ok && !selected[c] {
+			panic(failure(pos, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "SELECT DISTINCT can be ordered only by what it selects, and `%s` is not selected.", c.Name))
+		}
+		return expr.MapArgs(e, func(arg expr.Expr) expr.Expr { return restrict(arg, pos) })
+	}
+	for i := range keys {
+		keys[i].value = restrict(keys[i].value, keys[i].pos)
+	}
+}
+
+// asColumns returns a column for each expression, on a node that defines them.
+func (b *binder) asColumns(node logical.Node, exprs []expr.Expr) (logical.Node, []*expr.Column) {
+	var definitions []logical.Definition
+	node = b.attach(node, exprs...)
+	local := logical.OutputSet(node)
+	columns := expr.Map(exprs, func(e expr.Expr) *expr.Column {
+		if c, ok := e.(*expr.Column); ok && local[c] {
+			return c
+		}
+		c := expr.NewColumn(shortened(b.titles.Format(e)), e.Type())
+		definitions = append(definitions, logical.Definition{Column: c, Value: e})
+		return c
+	})
+	return logical.Define(node, definitions...), columns
+}
+
+func (b *binder) sortColumns(node logical.Node, keys []sortKey) (logical.Node, []logical.SortKey) {
+	node, columns := b.asColumns(node, expr.Map(keys, func(key sortKey) expr.Expr { return key.value }))
+	sorted := make([]logical.SortKey, len(keys))
+	for i, key := range keys {
+		sorted[i] = logical.SortKey{Column: columns[i], SortOrder: key.order}
+	}
+	return node, sorted
+}
+
+func (b *binder) sort(node logical.Node, keys []sortKey) logical.Node {
+	if len(keys) == 0 {
+		return node
+	}
+	node, sorted := b.sortColumns(node, keys)
+	return &logical.Sort{Input: node, Keys: sorted}
+}

@@ -1,0 +1,168 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// A subquery is bound to a column, and to a join that is put under whichever
+// operator reads that column. A scalar one that refers to nothing outside
+// itself needs no join: it becomes a subplan.
+
+func isInQuery(e sql.Expr) bool {
+	in, ok := e.(*sql.In)
+	return ok && in.Query != nil
+}
+
+func (b *binder) bindSubquery(q *sql.Query, s *scope) *relation {
+	if len(s.params) > 0 {
+		panic(failure(q.Pos, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION", "A subquery cannot stand inside a lambda."))
+	}
+	return b.bindQuery(q, s)
+}
+
+func (b *binder) deferJoin(kind logical.JoinKind, column *expr.Column, sub *relation, pos sqlerr.Pos) *logical.Join {
+	join := &logical.Join{Kind: kind, Implied: true, Pos: pos, Lateral: len(logical.Free(sub.node)) > 0}
+	join.Inputs[logical.Right] = sub.node
+	join.Labels[logical.Right] = logical.Label{Name: "the subquery", Hints: sub.label.Hints}
+	if kind == logical.Mark {
+		join.Mark = column
+	}
+	b.subqueries[column] = join
+	return join
+}
+
+func (b *binder) subplanValue(p logical.Plan) expr.Expr {
+	b.query.Subplans = append(b.query.Subplans, p)
+	return &expr.Deferred{Subplan: len(b.query.Subplans) - 1, Of: p.Columns[0].Of}
+}
+
+func (b *binder) bindScalar(e *sql.Subquery, s *scope) expr.Expr {
+	sub := b.bindSubquery(e.Query, s)
+	columns := sub.columns()
+	if len(columns) != 1 {
+		panic(failure(e.Pos, "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
+			"A subquery that is used as a value must have one column, not %d.", len(columns)))
+	}
+	if logical.StandsAlone(sub.node) {
+		return b.subplanValue(sub.plan())
+	}
+	column := expr.NewColumn("scalarsubquery()", columns[0].Of)
+	sub.node = logical.Define(sub.node, logical.Definition{Column: column, Value: columns[0]})
+	b.deferJoin(logical.Single, column, sub, e.Pos)
+	return column
+}
+
+func (b *binder) bindExists(e *sql.Exists, s *scope) expr.Expr {
+	sub, column := b.bindSubquery(e.Query, s), expr.NewColumn("exists()", types.Boolean)
+	if logical.StandsAlone(sub.node) {
+		found := logical.Define(&logical.Limit{Input: sub.node, Count: 1}, logical.Definition{Column: column, Value: expr.True})
+		return b.apply("isnotnull", e.Pos, b.subplanValue(logical.Plan{Root: found, Columns: []*expr.Column{column}}))
+	}
+	b.deferJoin(logical.Mark, column, sub, e.Pos)
+	return column
+}
+
+// bindInQuery returns whether the subquery has a matching row. As in Spark the
+// answer is never NULL: under NOT, a comparison that is NULL counts as a match.
+func (b *binder) bindInQuery(e *sql.In, s *scope, negated bool) expr.Expr {
+	sub, written := b.bindSubquery(e.Query, s), []sql.Expr{e.Value}
+	columns := sub.columns()
+	if row, ok := e.Value.(*sql.Row); ok && (len(columns) != 1 || len(row.Items) == 1) {
+		written = row.Items
+	}
+	if len(written) != len(columns) {
+		panic(failure(e.Pos, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN compares %s with %s.", count(len(written), "value"), count(len(columns), "column")))
+	}
+	mark := expr.NewColumn("(IN (listquery()))", types.Boolean)
+	join := b.deferJoin(logical.Mark, mark, sub, e.Pos)
+	join.NullAware = negated && len(columns) == 1 && !join.Lateral
+	for i, value := range b.bindAll(written, s) {
+		if expr.IsVolatile(value) {
+			panic(unsupported(e.Pos, "a random value before IN (subquery)").Suggest("Compute it in a subquery of FROM."))
+		}
+		equal := b.apply("=", e.Pos, b.widen("IN", []expr.Expr{value, columns[i]}, e.Pos)...)
+		if negated && !join.NullAware {
+			equal = expr.Or(equal, b.apply("isnull", e.Pos, equal))
+		}
+		join.Conditions = append(join.Conditions, equal)
+	}
+	return mark
+}
+
+// pending returns the columns of the subqueries in exprs that have no join yet.
+func (b *binder) pending(exprs ...expr.Expr) []*expr.Column {
+	if len(b.subqueries) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(expr.Used(exprs...).Sorted(), func(c *expr.Column) bool { return b.subqueries[c] == nil })
+}
+
+// attach joins to input the subqueries that exprs need.
+func (b *binder) attach(input logical.Node, exprs ...expr.Expr) logical.Node {
+	for _, column := range b.pending(exprs...) {
+		if join := b.subqueries[column]; join != nil {
+			delete(b.subqueries, column)
+			join.Inputs[logical.Left] = b.attach(input, join.Conditions...)
+			input = join
+		}
+	}
+	return input
+}
+
+// filter applies a condition. Its terms without subqueries go first, so that
+// the subqueries are joined to as few rows as possible.
+func (b *binder) filter(input logical.Node, condition expr.Expr) logical.Node {
+	var plain, later []expr.Expr
+	for _, term := range expr.Conjuncts(condition) {
+		if len(b.pending(term)) == 0 {
+			plain = append(plain, term)
+		} else {
+			later = append(later, term)
+		}
+	}
+	input = logical.Where(input, plain...)
+	for _, term := range later {
+		if join := b.asFilteringJoin(term); join != nil {
+			join.Inputs[logical.Left] = b.attach(input, join.Conditions...)
+			input = join
+		} else {
+			input = logical.Where(b.attach(input, term), term)
+		}
+	}
+	return input
+}
+
+// asFilteringJoin turns a term that is only [NOT] EXISTS or [NOT] IN into a semi or anti join.
+func (b *binder) asFilteringJoin(term expr.Expr) *logical.Join {
+	kind := logical.Semi
+	if negated := expr.Match(term, "not"); negated != nil {
+		term, kind = negated[0], logical.Anti
+	}
+	mark, _ := term.(*expr.Column)
+	join := b.subqueries[mark]
+	if join == nil || join.Kind != logical.Mark || b.selected[mark] || (join.NullAware && kind == logical.Semi) {
+		return nil
+	}
+	delete(b.subqueries, mark)
+	join.Kind, join.Mark = kind, nil
+	return join
+}
+
+// reads returns the columns from outside that a pending subquery needs.
+func (b *binder) reads(column *expr.Column) expr.Set {
+	join := *b.subqueries[column]
+	join.Inputs[logical.Left] = logical.OneRow()
+	free := logical.Free(&join)
+	for _, inner := range b.pending(join.Conditions...) {
+		for c := range b.reads(inner) {
+			free[c] = true
+		}
+	}
+	return free
+}

@@ -1,0 +1,122 @@
+package binder
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+const (
+	maxViewDepth = 100
+	// After this many, views are shared like CTEs, so that views which each use
+	// the one before twice do not make a plan of exponential size.
+	maxViewCopies = 200
+)
+
+// viewState tracks the views that are being expanded.
+type viewState struct {
+	database string // resolves unqualified names; empty for the current one
+	open     []string
+	copies   int
+	shared   map[string]func(sqlerr.Pos) *relation
+}
+
+func (b *binder) bindTable(t *sql.Table) *relation {
+	if entry := b.ctes.find(t.Name[0]); entry != nil && len(t.Name) == 1 {
+		return entry.read(t.Pos)
+	}
+	key := b.views.database + "\x00" + strings.Join(t.Name, "\x00")
+	table := b.tables[key]
+	if table == nil {
+		var err error
+		table, err = b.catalog.Lookup(b.ctx, t.Name, b.views.database)
+		check(b.suggestCTE(err, t.Name), t.Pos)
+		b.tables[key] = table
+	}
+	if table.View != nil {
+		return b.bindView(table, t.Pos)
+	}
+	return b.scan(table, t.Name[len(t.Name)-1])
+}
+
+func (b *binder) suggestCTE(err error, name []string) error {
+	missing, ok := errors.AsType[*sqlerr.Error](err)
+	if !ok || missing.Class != "TABLE_OR_VIEW_NOT_FOUND" {
+		return err
+	}
+	var names []string
+	for entry := b.ctes; entry != nil; entry = entry.previous {
+		names = append(names, entry.name)
+	}
+	return missing.SuggestNearest(strings.Join(name, "."), names)
+}
+
+func (b *binder) scan(table *catalog.Relation, name string) *relation {
+	b.uses = append(b.uses, table)
+	scan := &logical.Scan{Name: name, Table: table.Table}
+	if table.StatsFingerprint == table.Fingerprint {
+		scan.Analyzed = table.Stats
+	}
+	for i, field := range table.Table.Schema() {
+		column := expr.NewColumn(field.Name, field.Type.Plain())
+		if field.Type.Padded {
+			b.padded[column] = field.Type.Length
+		}
+		scan.Columns, scan.Ordinals = append(scan.Columns, column), append(scan.Ordinals, i)
+	}
+	return newRelation(scan, scan.Columns).renamed(table.Name, nil, sqlerr.Pos{})
+}
+
+func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
+	name := strings.Join(view.Name, ".")
+	if read := b.views.shared[name]; read != nil {
+		return read(pos)
+	}
+	if slices.Contains(b.views.open, name) {
+		panic(failure(pos, "RECURSIVE_VIEW", "The view `%s` refers to itself.", name))
+	}
+	if len(b.views.open) >= maxViewDepth {
+		panic(failure(pos, "VIEW_EXCEED_MAX_NESTED_DEPTH", "Views are nested more than %d deep.", maxViewDepth))
+	}
+	q, err := sql.ParseQuery(view.View.Source)
+	check(err, pos)
+
+	b.uses = append(b.uses, view)
+	firstUse, ctes, database := len(b.uses), b.ctes, b.views.database
+	b.ctes, b.views.database, b.views.open = nil, view.View.Database, append(b.views.open, name)
+	result := b.bindQuery(q, nil).renamed(view.Name, view.View.Columns, pos)
+	b.ctes, b.views.database, b.views.open = ctes, database, b.views.open[:len(b.views.open)-1]
+
+	if view.Stats != nil && view.StatsFingerprint == Fingerprint(b.uses[firstUse:]) {
+		result.node = &logical.Counted{Input: result.node, Rows: view.Stats.Rows}
+		for i, column := range view.Stats.Columns[:min(len(view.Stats.Columns), len(result.attributes))] {
+			if column.Distinct > 0 {
+				b.query.Analyzed[result.attributes[i].column] = column
+			}
+		}
+	}
+	if b.views.copies++; b.views.copies > maxViewCopies && !logical.IsVolatile(result.node) {
+		if b.views.shared == nil {
+			b.views.shared = map[string]func(sqlerr.Pos) *relation{}
+		}
+		b.views.shared[name] = b.readerOf(name, result)
+		return b.views.shared[name](pos)
+	}
+	return result
+}
+
+// Fingerprint identifies the state of the tables and views that a view reads.
+func Fingerprint(uses []*catalog.Relation) string {
+	return strings.Join(expr.Map(uses, func(r *catalog.Relation) string {
+		if r.View != nil {
+			return r.View.Source.Text
+		}
+		return r.Fingerprint
+	}), "\x00")
+}

@@ -1,0 +1,211 @@
+// Package logical holds the plan of a query: what to compute, with every name
+// and type resolved. Plans are immutable; package binder makes them.
+//
+// Nodes refer to columns by identity, so the order of a node's output means
+// nothing and a column that nobody reads does no harm.
+package logical
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/source"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/stats"
+)
+
+// Node is an operator of a plan.
+type Node interface {
+	// rebuild returns a copy whose parts have gone through m.
+	rebuild(m *mapper) Node
+}
+
+// Plan is a node and the columns wanted from it, in order.
+type Plan struct {
+	Root    Node
+	Columns []*expr.Column
+}
+
+// Query is a whole statement's plan.
+type Query struct {
+	Plan
+	Names []string
+	// Subplans are computed at most once, for the Shared nodes and expr.Deferred
+	// values that hold their index.
+	Subplans []Plan
+	Hints    []*Hint
+	// Analyzed holds what ANALYZE TABLE found in the columns of views.
+	Analyzed map[*expr.Column]stats.Column
+}
+
+// Scan reads some columns of a table, and keeps the rows that pass its filters.
+type Scan struct {
+	Name     string
+	Table    source.Table
+	Analyzed *stats.Table // from ANALYZE TABLE, or nil
+	Columns  []*expr.Column
+	Ordinals []int // each column's place in the table
+	Filters  []expr.Expr
+}
+
+// Values is rows held in the plan.
+type Values struct {
+	Columns []*expr.Column
+	Rows    *vector.Batch
+}
+
+// Range is Count numbers from Start, Step apart.
+type Range struct {
+	Column      *expr.Column
+	Start, Step int64
+	Count       uint64
+}
+
+// Shared reads some columns of a subplan.
+type Shared struct {
+	Name     string
+	Subplan  int
+	Columns  []*expr.Column
+	Ordinals []int
+}
+
+// Counted passes on the rows of a view that ANALYZE TABLE has counted.
+type Counted struct {
+	Input Node
+	Rows  float64
+	// Scale corrects the estimate of Input, also after filters have moved into it.
+	// It is 0 until the optimizer sets it.
+	Scale float64
+}
+
+// Filter keeps the rows for which all conditions hold. They are tested in order.
+type Filter struct {
+	Input      Node
+	Conditions []expr.Expr
+}
+
+// Definition gives a column its value.
+type Definition struct {
+	Column *expr.Column
+	Value  expr.Expr
+}
+
+// Project adds columns that are computed from those of its input.
+type Project struct {
+	Input       Node
+	Definitions []Definition
+}
+
+// Aggregate gives one row per combination of keys, or exactly one without keys.
+type Aggregate struct {
+	Input    Node
+	Keys     []*expr.Column
+	Measures []Measure
+}
+
+// Measure is one aggregate function.
+type Measure struct {
+	Column   *expr.Column
+	Call     *expr.Call
+	Distinct bool
+	Filter   expr.Expr // or nil
+}
+
+// Expand repeats each row once per element of Rows, which gives the added columns their values.
+type Expand struct {
+	Input   Node
+	Columns []*expr.Column
+	Rows    [][]expr.Expr
+}
+
+// Generate repeats each row once per element of Array, an array of structs whose fields become columns.
+type Generate struct {
+	Input   Node
+	Array   expr.Expr
+	Columns []*expr.Column
+	Outer   bool // a row without elements is kept, with NULLs
+}
+
+// SortKey is a column and a direction.
+type SortKey struct {
+	Column *expr.Column
+	function.SortOrder
+}
+
+// Sort orders rows.
+type Sort struct {
+	Input Node
+	Keys  []SortKey
+}
+
+// NoLimit is the Count of a Limit that only skips rows.
+const NoLimit = 1 << 62
+
+// Limit skips Offset rows and keeps the next Count.
+type Limit struct {
+	Input         Node
+	Offset, Count int64
+}
+
+// Union is the rows of all its branches.
+type Union struct {
+	Branches []Plan
+	Columns  []*expr.Column
+}
+
+// Recursion is the rows of Anchor, then those that Step makes from the rows
+// before, until it makes none.
+type Recursion struct {
+	Name         string
+	Anchor, Step Plan
+	Columns      []*expr.Column
+	ID           int64
+	MaxLevel     int // below 0 for no limit
+	Pos          sqlerr.Pos
+}
+
+// Previous reads, within the Step of a Recursion, the rows of the level before.
+type Previous struct {
+	Recursion int64
+	Columns   []*expr.Column
+}
+
+// Window adds columns that are computed over neighbouring rows.
+type Window struct {
+	Input     Node
+	Partition []*expr.Column
+	Order     []SortKey
+	Functions []WindowFunction
+}
+
+// WindowFunction is an aggregate over a frame, or a function of the Window kind.
+type WindowFunction struct {
+	Column    *expr.Column
+	Name      string
+	Aggregate *function.Bound // nil for the Window kind
+	Args      []expr.Expr
+	// N is the constant of ntile and nth_value, or the offset of lead; lag is a negative one.
+	N           int64
+	IgnoreNulls bool
+	Start, End  FrameBound
+}
+
+// FrameBound is one end of a window frame.
+type FrameBound struct {
+	Kind BoundKind
+	Rows int64     // for RowOffset: negative before the current row
+	Edge expr.Expr // for ValueOffset: the value of the first sort key at which the frame ends
+	// Key, for ValueOffset, is that sort key in Edge's type.
+	Key expr.Expr
+}
+
+// BoundKind is the form of a frame bound.
+type BoundKind uint8
+
+// The forms.
+const (
+	Unbounded BoundKind = iota
+	RowOffset
+	Peers
+	ValueOffset
+)

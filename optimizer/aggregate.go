@@ -1,0 +1,186 @@
+package optimizer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
+)
+
+// twoLevels computes measures in two aggregates, the upper over the groups of the lower.
+type twoLevels struct {
+	lower, upper []logical.Measure
+	results      []logical.Definition
+}
+
+// isDecomposable reports whether a measure can be put together from its values over parts of a group.
+func isDecomposable(m logical.Measure) bool {
+	switch m.Call.Name {
+	case "min", "max", "count":
+		return !m.Distinct
+	case "sum":
+		return !m.Distinct && m.Column.Of.IsNumeric()
+	case "avg":
+		return !m.Distinct && m.Column.Of.Kind == types.KindDouble
+	}
+	return false
+}
+
+func (t *twoLevels) add(m logical.Measure) {
+	combine := func(part *expr.Call, with string) expr.Expr {
+		partial := expr.NewColumn(m.Column.Name, part.Type())
+		total := logical.Measure{Call: expr.Builtin(with, partial)}
+		total.Column = expr.NewColumn(m.Column.Name, total.Call.Type())
+		t.lower, t.upper = append(t.lower, logical.Measure{Column: partial, Call: part, Filter: m.Filter}), append(t.upper, total)
+		return total.Column
+	}
+	var result expr.Expr
+	switch m.Call.Name {
+	case "count":
+		result = &expr.Coalesce{Values: []expr.Expr{combine(m.Call, "sum"), expr.BigInt(0)}}
+	case "avg":
+		value := expr.Convert(m.Call.Operands[0], types.Double, time.UTC)
+		result = expr.Builtin("try_divide", combine(expr.Builtin("sum", value), "sum"), combine(expr.Builtin("count", value), "sum"))
+	default:
+		result = expr.Convert(combine(m.Call, m.Call.Name), m.Column.Of, time.UTC)
+	}
+	t.results = append(t.results, logical.Definition{Column: m.Column, Value: result})
+}
+
+// aggregateBeforeRollup groups by all keys first, so that grouping sets repeat groups and not rows.
+func aggregateBeforeRollup(_ *optimizer, n logical.Node) logical.Node {
+	aggregate, ok := n.(*logical.Aggregate)
+	if !ok {
+		return n
+	}
+	expand, ok := aggregate.Input.(*logical.Expand)
+	if !ok || len(expand.Rows) < 2 {
+		return n
+	}
+	added, keys := expr.SetOf(expand.Columns), expr.Used(logical.Exprs(expand)...)
+	var levels twoLevels
+	for _, m := range aggregate.Measures {
+		if !isDecomposable(m) || added.Touches(m.Call) || (m.Filter != nil && added.Touches(m.Filter)) {
+			return n
+		}
+		levels.add(m)
+	}
+	if len(keys) == 0 || slices.ContainsFunc(aggregate.Keys, func(c *expr.Column) bool { return !added[c] }) || slices.ContainsFunc(logical.Exprs(expand), isComputed) {
+		return n
+	}
+	lower := &logical.Aggregate{Input: expand.Input, Keys: keys.Sorted(), Measures: levels.lower}
+	return logical.Define(&logical.Aggregate{Input: withInput(expand, lower), Keys: aggregate.Keys, Measures: levels.upper}, levels.results...)
+}
+
+func isComputed(e expr.Expr) bool { return len(e.Args()) > 0 || expr.IsVolatile(e) }
+
+// distinctSet is the measures that need the distinct values of the same arguments.
+type distinctSet struct {
+	operands []expr.Expr
+	filter   expr.Expr
+	measures []logical.Measure
+}
+
+// splitDistinct computes DISTINCT measures with a lower aggregate that has
+// their arguments among its keys. Both levels run in parallel and can spill.
+func splitDistinct(_ *optimizer, n logical.Node) logical.Node {
+	aggregate, ok := n.(*logical.Aggregate)
+	if !ok {
+		return n
+	}
+	var plain []logical.Measure
+	var sets []*distinctSet
+	for _, m := range aggregate.Measures {
+		if !m.Distinct {
+			plain = append(plain, m)
+			continue
+		}
+		filter := m.Filter
+		if filter == nil {
+			filter = expr.True
+		}
+		i := slices.IndexFunc(sets, func(s *distinctSet) bool {
+			return slices.EqualFunc(s.operands, m.Call.Operands, expr.Equal) && expr.Equal(s.filter, filter)
+		})
+		if i < 0 {
+			i, sets = len(sets), append(sets, &distinctSet{operands: m.Call.Operands, filter: filter})
+		}
+		sets[i].measures = append(sets[i].measures, m)
+	}
+	switch {
+	case sets == nil:
+		return n
+	case len(sets) == 1 && expr.Is(sets[0].filter, true) && !slices.ContainsFunc(plain, func(m logical.Measure) bool { return !isDecomposable(m) }):
+		return splitOneSet(aggregate, sets[0], plain)
+	}
+	return splitSets(aggregate, sets, plain)
+}
+
+// over returns the set's measures, no longer DISTINCT, on the columns that hold its arguments.
+func (s *distinctSet) over(column func(expr.Expr) expr.Expr, filter expr.Expr) []logical.Measure {
+	operands := expr.Map(s.operands, func(e expr.Expr) expr.Expr {
+		if expr.IsConstant(e) {
+			return e
+		}
+		return column(e)
+	})
+	return expr.Map(s.measures, func(m logical.Measure) logical.Measure {
+		call := *m.Call
+		call.Operands = operands
+		return logical.Measure{Column: m.Column, Call: &call, Filter: filter}
+	})
+}
+
+func splitOneSet(n *logical.Aggregate, set *distinctSet, plain []logical.Measure) logical.Node {
+	var levels twoLevels
+	for _, m := range plain {
+		levels.add(m)
+	}
+	var definitions []logical.Definition
+	keys := slices.Clone(n.Keys)
+	upper := set.over(func(e expr.Expr) expr.Expr {
+		keys = append(keys, logical.AsColumn(e, "distinct", &definitions))
+		return keys[len(keys)-1]
+	}, nil)
+	if len(keys) == 0 {
+		return splitSets(n, []*distinctSet{set}, plain) // without keys there would be a group for no rows
+	}
+	lower := &logical.Aggregate{Input: logical.Define(n.Input, definitions...), Keys: logical.Unique(keys), Measures: levels.lower}
+	return logical.Define(&logical.Aggregate{Input: lower, Keys: n.Keys, Measures: append(upper, levels.upper...)}, levels.results...)
+}
+
+// splitSets repeats each row once per set, and once for the plain measures. A tag tells the copies apart.
+func splitSets(n *logical.Aggregate, sets []*distinctSet, plain []logical.Measure) logical.Node {
+	tag := expr.NewColumn("distinct_set", types.Int)
+	tagged := func(i int) expr.Expr { return expr.Builtin("=", tag, expr.Int(i)) }
+	expand := &logical.Expand{Input: n.Input, Columns: []*expr.Column{tag}}
+	for i := range len(sets) + min(len(plain), 1) {
+		expand.Rows = append(expand.Rows, []expr.Expr{expr.Int(i)})
+	}
+	upper := &logical.Aggregate{Keys: n.Keys}
+	for i, set := range sets {
+		expand.Rows[i][0] = Fold(expr.If(set.filter, expr.Int(i), expr.Int(-1)))
+		upper.Measures = append(upper.Measures, set.over(func(e expr.Expr) expr.Expr {
+			for r := range expand.Rows {
+				expand.Rows[r] = append(expand.Rows[r], Fold(expr.If(expr.And(&expr.Literal{Of: types.Boolean, Value: r == i}, set.filter), e, expr.Null(e.Type()))))
+			}
+			expand.Columns = append(expand.Columns, expr.NewColumn("distinct", e.Type()))
+			return expand.Columns[len(expand.Columns)-1]
+		}, tagged(i))...)
+	}
+	lower := &logical.Aggregate{Input: expand, Keys: slices.Concat(n.Keys, expand.Columns)}
+	var results []logical.Definition
+	for _, m := range plain {
+		partial, picked := m, logical.Measure{Column: m.Column.Twin(), Filter: tagged(len(sets))}
+		if partial.Column, partial.Filter = m.Column.Twin(), picked.Filter; m.Filter != nil {
+			partial.Filter = expr.And(picked.Filter, m.Filter)
+		}
+		picked.Call = expr.Builtin("first", partial.Column)
+		lower.Measures, upper.Measures = append(lower.Measures, partial), append(upper.Measures, picked)
+		results = append(results, logical.Definition{Column: m.Column, Value: Fold(&expr.Coalesce{Values: []expr.Expr{picked.Column, overNoRows(m)}})})
+	}
+	upper.Input = lower
+	return logical.Define(upper, results...)
+}

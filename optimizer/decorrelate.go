@@ -1,0 +1,122 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/logical"
+)
+
+// decorrelate replaces a join whose right side reads the left's columns with
+// ordinary joins. Conditions on those columns are lifted into the join where
+// they can be. Where they cannot, the subquery is joined to its domain, the
+// distinct outer values, and so runs once for all of them together.
+func decorrelate(o *optimizer, n logical.Node) logical.Node {
+	j, ok := n.(*logical.Join)
+	if !ok || !j.Lateral {
+		return n
+	}
+	left, right := j.Inputs[logical.Left], j.Inputs[logical.Right]
+	d := &decorrelator{query: o.query, left: left, columns: logical.Free(right).Keep(logical.Output(left)), pos: j.Pos}
+	d.outer = expr.SetOf(d.columns)
+	if len(d.columns) > 0 {
+		if grafted := d.graft(j); grafted != nil {
+			return grafted
+		}
+	}
+	lifted := d.lift(right)
+	plain := withoutNullAwareness(j, len(lifted.conditions) > 0)
+	plain = plain.With(d.left, lifted.node, slices.Concat(lifted.conditions, plain.Conditions))
+	plain.Lateral = false
+	return plain
+}
+
+// withoutNullAwareness spells out NOT IN's condition if others are to join it.
+func withoutNullAwareness(j *logical.Join, needed bool) *logical.Join {
+	if !needed || !j.NullAware {
+		return j
+	}
+	spelled := *j
+	spelled.NullAware, spelled.Conditions = false, []expr.Expr{expr.Or(j.Conditions[0], expr.Builtin("isnull", j.Conditions[0]))}
+	return &spelled
+}
+
+// graft handles a subquery that starts from exactly one row, that of a SELECT
+// without FROM or of an aggregate without keys: the rest of it can run on the
+// outer rows themselves. It returns nil for any other.
+func (d *decorrelator) graft(j *logical.Join) logical.Node {
+	if !j.Kind.IsInner() && (j.Kind.IsTest() || len(j.Conditions) > 0) {
+		return nil
+	}
+	var rebuild func(n logical.Node) logical.Node
+	rebuild = func(n logical.Node) logical.Node {
+		switch n := n.(type) {
+		case *logical.Values:
+			if n.Rows.Len == 1 && len(n.Columns) == 0 {
+				return d.left
+			}
+			return nil
+		case *logical.Aggregate:
+			if len(n.Keys) == 0 {
+				return d.joinAggregate(j, n)
+			}
+			return nil
+		case *logical.Project:
+		case *logical.Filter, *logical.Generate, *logical.Expand:
+			if !j.Kind.IsInner() {
+				return nil
+			}
+		default:
+			return nil
+		}
+		if input := rebuild(logical.Inputs(n)[0]); input != nil {
+			return withInput(n, input)
+		}
+		return nil
+	}
+	if grafted := rebuild(j.Inputs[logical.Right]); grafted != nil {
+		return logical.Where(grafted, j.Conditions...)
+	}
+	return nil
+}
+
+func (d *decorrelator) joinAggregate(j *logical.Join, n *logical.Aggregate) logical.Node {
+	grouped, defaults := d.group(n)
+	join := &logical.Join{Kind: logical.LeftOuter, Implied: true, Labels: j.Labels, Pos: j.Pos}
+	return logical.Define(join.With(d.left, grouped.node, grouped.conditions), defaults...)
+}
+
+// splitNotIn keeps NOT IN over several columns from comparing every pair of
+// rows: only rows that have a NULL need that, and the rest meet by hash.
+func splitNotIn(o *optimizer, n logical.Node) logical.Node {
+	j, ok := n.(*logical.Join)
+	if !ok || j.Kind != logical.Anti || len(j.Conditions) < 2 || !logical.StandsAlone(j.Inputs[logical.Right]) {
+		return n
+	}
+	var equalities []expr.Expr
+	for _, condition := range j.Conditions {
+		terms := expr.Disjuncts(condition)
+		if len(terms) != 2 || expr.Match(terms[0], "=") == nil || !expr.Equal(terms[1], expr.Builtin("isnull", terms[0])) {
+			return n
+		}
+		equalities = append(equalities, terms[0])
+	}
+	keys, rest := j.With(j.Inputs[logical.Left], j.Inputs[logical.Right], equalities).Keys()
+	if len(rest) > 0 {
+		return n
+	}
+	hasNull := func(side logical.Side) expr.Expr {
+		return expr.Or(expr.Map(keys, func(key logical.JoinKey) expr.Expr { return expr.Builtin("isnull", key.Sides[side]) })...)
+	}
+	columns := logical.Output(j.Inputs[logical.Right])
+	read, result := o.query.Share("not in", logical.Plan{Root: j.Inputs[logical.Right], Columns: columns}), j.Inputs[logical.Left]
+	for i, conditions := range [][]expr.Expr{equalities, slices.Concat([]expr.Expr{hasNull(logical.Right)}, j.Conditions), slices.Concat([]expr.Expr{hasNull(logical.Left)}, j.Conditions)} {
+		right := read()
+		step := j.With(result, right, substituteAll(conditions, pairs(columns, right.Columns)))
+		if i > 0 {
+			step.Labels[logical.Right].Hints = nil
+		}
+		result = step
+	}
+	return result
+}

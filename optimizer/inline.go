@@ -1,0 +1,59 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/logical"
+)
+
+// largestCopied is the most nodes of a subplan that is copied for each reader.
+const largestCopied = 24
+
+// inlineSubplans puts a subplan in place of its readers when it has only one,
+// or when reading its files again costs less than keeping its rows. One that
+// may give other rows on a second run is always kept.
+func inlineSubplans(o *optimizer) {
+	live, readers := o.query.Live(), map[int]int{}
+	for _, index := range live {
+		for _, used := range logical.SubplansOf(o.query.At(index).Root) {
+			readers[used]++
+		}
+	}
+	for _, index := range live {
+		plan := o.query.At(index)
+		plan.Root = logical.BottomUp(plan.Root, func(n logical.Node) logical.Node {
+			shared, ok := n.(*logical.Shared)
+			if !ok || (readers[shared.Subplan] > 1 && !isCheapToRepeat(o.query.Subplans[shared.Subplan].Root)) {
+				return n
+			}
+			return inline(shared, o.query.Subplans[shared.Subplan])
+		})
+	}
+}
+
+func isCheapToRepeat(root logical.Node) bool {
+	nodes := 0
+	return !logical.Any(root, func(n logical.Node) bool {
+		nodes++
+		switch n.(type) {
+		case *logical.Scan, *logical.Values, *logical.Range, *logical.Filter, *logical.Project, *logical.Union, *logical.Counted:
+			return nodes > largestCopied || slices.ContainsFunc(logical.Exprs(n), expr.IsVolatile)
+		}
+		return true
+	})
+}
+
+// inline returns a copy of the subplan that defines the reader's columns.
+func inline(shared *logical.Shared, subplan logical.Plan) logical.Node {
+	renamed := map[*expr.Column]*expr.Column{}
+	var repeats []logical.Definition
+	for i, ordinal := range shared.Ordinals {
+		if first := renamed[subplan.Columns[ordinal]]; first != nil {
+			repeats = append(repeats, logical.Definition{Column: shared.Columns[i], Value: first})
+		} else {
+			renamed[subplan.Columns[ordinal]] = shared.Columns[i]
+		}
+	}
+	return logical.Define(logical.Copy(subplan, renamed).Root, repeats...)
+}

@@ -1,0 +1,118 @@
+// Package optimizer rewrites a logical plan into a cheaper one with the same
+// rows, estimates sizes, and picks each join's strategy with its reason.
+package optimizer
+
+import (
+	"context"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
+)
+
+// Rule is one rewrite. It replaces the plans of the query and never edits a node.
+type Rule struct {
+	Name string
+	// Required rules remove what no operator can run. The rest only save time.
+	Required bool
+	Apply    func(o *optimizer)
+}
+
+// Rules are applied once each, in order.
+var Rules = []Rule{
+	{Name: "ScaleCountedViews", Apply: bottomUp(scaleCounted)},
+	{Name: "FoldConstants", Apply: bottomUp(foldNode)},
+	// Filters go down first so that a subquery is run for as few outer rows as possible.
+	{Name: "PushFilters", Apply: eachPlan(pushFilters)},
+	{Name: "Decorrelate", Required: true, Apply: bottomUp(decorrelate)},
+	{Name: "SplitNotIn", Apply: bottomUp(splitNotIn)},
+	{Name: "InlineSubplans", Apply: inlineSubplans},
+	{Name: "PushFilters", Apply: pushFiltersIntoSubplans},
+	{Name: "FoldConstants", Apply: bottomUp(foldNode)},
+	{Name: "RemoveSorts", Apply: eachPlan(removeSorts)},
+	{Name: "PushLimits", Apply: bottomUp(pushLimit)},
+	{Name: "PruneColumns", Apply: pruneColumns},
+	{Name: "ReorderJoins", Apply: eachPlan(reorderJoins)},
+	{Name: "AggregateBeforeRollup", Apply: bottomUp(aggregateBeforeRollup)},
+	{Name: "SplitDistinct", Required: true, Apply: bottomUp(splitDistinct)},
+	{Name: "PruneColumns", Apply: pruneColumns},
+}
+
+// Options are for tests, which check that no rule changes the rows.
+type Options struct {
+	RequiredOnly bool
+	AfterRule    func(rule Rule, q *logical.Query)
+}
+
+type optimizer struct {
+	query     *logical.Query
+	estimator *Estimator
+}
+
+// Optimize returns the rewritten query, and an estimator for its nodes.
+func Optimize(ctx context.Context, q *logical.Query, options Options) (optimized *logical.Query, estimator *Estimator, err error) {
+	defer sqlerr.Recover(&err)
+	o := &optimizer{query: q.Clone()}
+	o.estimator = NewEstimator(ctx, o.query)
+	for _, rule := range Rules {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		if rule.Required || !options.RequiredOnly {
+			rule.Apply(o)
+		}
+		if options.AfterRule != nil {
+			options.AfterRule(rule, o.query)
+		}
+	}
+	return o.query, o.estimator, nil
+}
+
+type rewrite func(o *optimizer, n logical.Node) logical.Node
+
+// eachPlan applies a rewrite to the root of every plan, subplans first.
+func eachPlan(f rewrite) func(*optimizer) {
+	return func(o *optimizer) {
+		for _, index := range o.query.Live() {
+			root := f(o, o.query.At(index).Root) // f may add subplans, which moves the others
+			o.query.At(index).Root = root
+		}
+	}
+}
+
+// bottomUp applies a rewrite to every node, inputs first.
+func bottomUp(f rewrite) func(*optimizer) {
+	return eachPlan(func(o *optimizer, root logical.Node) logical.Node {
+		return logical.BottomUp(root, func(n logical.Node) logical.Node { return f(o, n) })
+	})
+}
+
+// withInput returns a node that has one input on another.
+func withInput(n, input logical.Node) logical.Node {
+	return logical.MapInputs(n, func(logical.Node) logical.Node { return input })
+}
+
+// split returns the expressions that pass the test, and the others, both in order.
+func split(exprs []expr.Expr, test func(expr.Expr) bool) (passed, failed []expr.Expr) {
+	for _, e := range exprs {
+		if test(e) {
+			passed = append(passed, e)
+		} else {
+			failed = append(failed, e)
+		}
+	}
+	return passed, failed
+}
+
+func substituteAll[E expr.Expr](exprs []expr.Expr, replacements map[*expr.Column]E) []expr.Expr {
+	return expr.Map(exprs, func(e expr.Expr) expr.Expr { return expr.Substitute(e, replacements) })
+}
+
+// pairs maps each of from to the element of to at the same place.
+func pairs[E any](from []*expr.Column, to []E) map[*expr.Column]E {
+	paired := make(map[*expr.Column]E, len(from))
+	for i, c := range from {
+		paired[c] = to[i]
+	}
+	return paired
+}

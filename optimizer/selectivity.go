@@ -1,0 +1,90 @@
+package optimizer
+
+import (
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/stats"
+)
+
+// Selectivity returns the share of rows that pass all conditions. The node that
+// defines their columns must have been estimated.
+func (e *Estimator) Selectivity(conditions ...expr.Expr) float64 {
+	// The two ends of a range on one column are not independent.
+	type bounds struct{ low, high any }
+	ranges := map[*expr.Column]*bounds{}
+	var ranged []*expr.Column
+	share := 1.0
+	for _, condition := range conditions {
+		comparison, ok := AsComparison(condition)
+		low, high := comparison.Bounds()
+		if !ok || (low != nil && high != nil) {
+			share *= e.share(condition)
+			continue
+		}
+		b := ranges[comparison.Column]
+		if b == nil {
+			b = &bounds{}
+			ranges[comparison.Column], ranged = b, append(ranged, comparison.Column)
+		}
+		if vector.CompareValues(low, b.low) > 0 {
+			b.low = low
+		}
+		if high != nil && (b.high == nil || vector.CompareValues(high, b.high) < 0) {
+			b.high = high
+		}
+	}
+	for _, c := range ranged {
+		share *= e.domain(c).BetweenShare(ranges[c].low, ranges[c].high)
+	}
+	return share
+}
+
+func (e *Estimator) share(condition expr.Expr) float64 {
+	if comparison, ok := AsComparison(condition); ok {
+		return e.domain(comparison.Column).EqualShare(comparison.Value)
+	}
+	switch condition := condition.(type) {
+	case *expr.Literal:
+		return float64(vector.Bit(expr.Is(condition, true)))
+	case *expr.Logic:
+		if !condition.Or {
+			return e.Selectivity(condition.Terms...)
+		}
+		failing := 1.0
+		for _, term := range condition.Terms {
+			failing *= 1 - e.Selectivity(term)
+		}
+		return 1 - failing
+	case *expr.Call:
+		return e.callShare(condition)
+	}
+	return 0.5
+}
+
+func (e *Estimator) callShare(call *expr.Call) float64 {
+	args := call.Operands
+	switch call.Name {
+	case "not":
+		return max(1-e.Selectivity(args[0]), stats.GuessEqual)
+	case "isnull":
+		return max(e.domainOf(args[0]).Nulls, stats.GuessEqual)
+	case "isnotnull":
+		return 1 - e.domainOf(args[0]).Nulls
+	case "=", "<=>":
+		a, b := e.domainOf(args[0]), e.domainOf(args[1])
+		if len(expr.Used(args[0])) == 0 {
+			return b.EqualShare(nil)
+		}
+		if len(expr.Used(args[1])) == 0 {
+			return a.EqualShare(nil)
+		}
+		return min(a.EqualShare(nil), b.EqualShare(nil))
+	case "in":
+		return min(1, float64(len(args)-1)*e.domainOf(args[0]).EqualShare(nil))
+	case "<", "<=", ">", ">=":
+		return stats.GuessRange
+	case "like", "ilike", "rlike", "contains", "startswith", "endswith":
+		return 2 * stats.GuessEqual
+	}
+	return stats.GuessOther
+}

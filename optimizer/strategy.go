@@ -1,0 +1,266 @@
+package optimizer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gsql/gsql/internal/units"
+	"github.com/gsql/gsql/logical"
+)
+
+// Algorithm is a way to run a join.
+type Algorithm uint8
+
+// The algorithms.
+const (
+	BroadcastHash Algorithm = iota
+	ShuffledHash
+	SortMerge
+	BroadcastNestedLoop
+	Cartesian
+)
+
+// String returns Spark's name.
+func (a Algorithm) String() string {
+	return [...]string{"BroadcastHashJoin", "ShuffledHashJoin", "SortMergeJoin", "BroadcastNestedLoopJoin", "CartesianProduct"}[a]
+}
+
+// JoinInput is what is known of one side of a join.
+type JoinInput struct {
+	Estimate
+	Name  string
+	Bytes float64 // of the columns that are needed
+	Hints []*logical.Hint
+}
+
+// rowOverhead is the bytes that a row costs in a hash table beyond its columns.
+const rowOverhead = 16
+
+// Weight is what it costs to hold the side in a hash table.
+func (in JoinInput) Weight() float64 { return in.Bytes + rowOverhead*in.Rows }
+
+func (in JoinInput) String() string {
+	return fmt.Sprintf("%s is %s, %s (%s)", in.Name, units.Count(in.Rows, "row"), units.Bytes(in.Bytes), in.Origin)
+}
+
+// JoinFacts is everything that decides a join's strategy.
+type JoinFacts struct {
+	Kind      logical.JoinKind
+	HasKeys   bool
+	Sortable  bool // the keys have an order
+	NullAware bool
+	Inputs    [2]JoinInput
+	Threshold int64 // spark.sql.autoBroadcastJoinThreshold
+	Adaptive  bool
+}
+
+// Strategy is how a join runs, and why.
+type Strategy struct {
+	Algorithm Algorithm
+	// Build is the side that is held. For SortMerge and Cartesian it is the smaller one.
+	Build logical.Side
+	// Provisional is set when adaptive execution may choose otherwise, once it has seen the smaller side.
+	Provisional bool
+	Hinted      bool
+	Reason      string
+	// Rejected says, for each hint of the join that is not applied, why not.
+	Rejected map[*logical.Hint]string
+}
+
+// ChooseJoin picks a strategy as Spark does: by hints in their order of
+// precedence, then by size, and last a join that always works.
+func ChooseJoin(f JoinFacts) Strategy {
+	for _, attempt := range []func() (Strategy, bool){f.byHints, f.bySize} {
+		if s, ok := attempt(); ok {
+			return f.judgeHints(s)
+		}
+	}
+	return f.judgeHints(f.lastResort())
+}
+
+func (f JoinFacts) smaller() logical.Side {
+	if f.Inputs[logical.Left].Weight() < f.Inputs[logical.Right].Weight() {
+		return logical.Left
+	}
+	return logical.Right
+}
+
+// pick returns the side that passes the test, or the smaller if both do.
+func (f JoinFacts) pick(test func(logical.Side) bool) (logical.Side, bool) {
+	if side := f.smaller(); test(side) {
+		return side, true
+	}
+	side := f.smaller().Other()
+	return side, test(side)
+}
+
+// hint returns the strategy hint that counts for a side: the first, as in Spark.
+func (f JoinFacts) hint(side logical.Side) *logical.Hint {
+	hints := f.Inputs[side].Hints
+	if i := slices.IndexFunc(hints, func(h *logical.Hint) bool { return h.Kind != logical.HintNoBroadcast }); i >= 0 {
+		return hints[i]
+	}
+	return nil
+}
+
+func (f JoinFacts) asks(side logical.Side, kind logical.HintKind) bool {
+	return f.hint(side) != nil && f.hint(side).Kind == kind && f.obstacle(side, kind) == ""
+}
+
+func (f JoinFacts) forbidsBroadcast(side logical.Side) bool {
+	return slices.ContainsFunc(f.Inputs[side].Hints, func(h *logical.Hint) bool { return h.Kind == logical.HintNoBroadcast })
+}
+
+// obstacle says why a kind of hint cannot work on a side of this join, or is empty.
+func (f JoinFacts) obstacle(side logical.Side, kind logical.HintKind) string {
+	name, onlyLeftRows := f.Inputs[side].Name, f.Kind.IsTest() || f.Kind == logical.Single
+	switch {
+	case kind == logical.HintReplicate && !f.Kind.IsInner():
+		return "only an inner join can be a cartesian product"
+	case (kind == logical.HintMerge || kind == logical.HintShuffleHash) && !f.HasKeys:
+		return "the join has no equality to partition by"
+	case kind == logical.HintMerge && !f.Sortable:
+		return "the join's keys cannot be sorted"
+	case kind == logical.HintBroadcast && f.forbidsBroadcast(side):
+		return "NO_BROADCAST overrides it"
+	case kind == logical.HintBroadcast && f.HasKeys && f.Kind == logical.FullOuter:
+		return "a FULL join keeps the unmatched rows of both sides, so neither can be broadcast"
+	case (kind == logical.HintShuffleHash || (kind == logical.HintBroadcast && f.HasKeys)) && onlyLeftRows && side == logical.Left:
+		return fmt.Sprintf("%s is the preserved side of a %s join; only the other side can be built", name, f.Kind)
+	case kind == logical.HintBroadcast && f.HasKeys && f.Kind.Preserves(side):
+		return fmt.Sprintf("%s is the preserved side of a %s join; only the other side can be broadcast", name, f.Kind)
+	}
+	return ""
+}
+
+func (f JoinFacts) broadcast(side logical.Side, why string) Strategy {
+	s := Strategy{Algorithm: BroadcastHash, Build: side, Reason: fmt.Sprintf("broadcast %s, %s. %s; %s.", f.Inputs[side].Name, why, f.Inputs[side], f.thresholdText())}
+	if !f.HasKeys {
+		s.Algorithm, s.Reason = BroadcastNestedLoop, "no equality, so every pair is tested: "+s.Reason
+	}
+	return s
+}
+
+func (f JoinFacts) thresholdText() string {
+	if f.Threshold < 0 {
+		return "the threshold is off"
+	}
+	return "the threshold is " + units.Bytes(float64(f.Threshold))
+}
+
+func (f JoinFacts) sizes() string {
+	return fmt.Sprintf("%s; %s", f.Inputs[logical.Left], f.Inputs[logical.Right])
+}
+
+func (f JoinFacts) byHints() (Strategy, bool) {
+	for kind := range logical.HintNoBroadcast {
+		side, ok := f.pick(func(side logical.Side) bool { return f.asks(side, kind) })
+		if !ok {
+			continue
+		}
+		s := [...]Strategy{
+			logical.HintBroadcast:   f.broadcast(side, "as hinted"),
+			logical.HintMerge:       {Algorithm: SortMerge, Build: f.smaller(), Reason: fmt.Sprintf("shuffle, sort and merge both, as hinted. %s.", f.sizes())},
+			logical.HintShuffleHash: {Algorithm: ShuffledHash, Build: side, Reason: fmt.Sprintf("shuffle both and hash %s, as hinted. %s.", f.Inputs[side].Name, f.sizes())},
+			logical.HintReplicate:   {Algorithm: Cartesian, Build: f.smaller(), Reason: fmt.Sprintf("test every pair, as hinted. %s.", f.sizes())},
+		}[kind]
+		s.Hinted = true
+		return s, true
+	}
+	return Strategy{}, false
+}
+
+func (f JoinFacts) isSmall(side logical.Side) bool {
+	return f.Threshold >= 0 && f.Inputs[side].Bytes <= float64(f.Threshold)
+}
+
+func (f JoinFacts) bySize() (Strategy, bool) {
+	if f.NullAware && !f.forbidsBroadcast(logical.Right) {
+		return f.broadcast(logical.Right, "as NOT IN must know whether it has a NULL"), true
+	}
+	canBroadcast := func(side logical.Side) bool { return f.isSmall(side) && f.obstacle(side, logical.HintBroadcast) == "" }
+	side, ok := f.pick(canBroadcast)
+	if !f.HasKeys && canBroadcast(f.naturalBuild()) {
+		side = f.naturalBuild()
+	}
+	return f.broadcast(side, "which is under the threshold"), ok
+}
+
+// naturalBuild is the side of a nested loop whose unmatched rows are not wanted.
+func (f JoinFacts) naturalBuild() logical.Side {
+	switch {
+	case f.Kind.IsInner() || f.Kind == logical.FullOuter:
+		return f.smaller()
+	case f.Kind == logical.RightOuter:
+		return logical.Left
+	}
+	return logical.Right
+}
+
+func (f JoinFacts) lastResort() Strategy {
+	switch {
+	case !f.HasKeys && f.Kind.IsInner():
+		return Strategy{Algorithm: Cartesian, Build: f.smaller(), Reason: fmt.Sprintf("no equality and no side to broadcast, so every pair is tested. %s; %s.", f.sizes(), f.thresholdText())}
+	case !f.HasKeys:
+		side := f.naturalBuild()
+		if f.forbidsBroadcast(side) {
+			side = side.Other()
+		}
+		return f.broadcast(side, "as nothing else can run this join")
+	}
+	why := "neither side is under the threshold"
+	if side, ok := f.pick(f.isSmall); ok && f.forbidsBroadcast(side) {
+		why = "a hint forbids broadcasting " + f.Inputs[side].Name
+	} else if ok {
+		why = f.obstacle(side, logical.HintBroadcast)
+	}
+	s := Strategy{Algorithm: SortMerge, Build: f.smaller(), Reason: fmt.Sprintf("shuffle, sort and merge both: %s. %s; %s.", why, f.sizes(), f.thresholdText())}
+	if !f.Sortable {
+		s.Algorithm, s.Reason = ShuffledHash, fmt.Sprintf("shuffle both and hash %s, as the keys cannot be sorted. %s.", f.Inputs[s.Build].Name, f.sizes())
+	} else if f.Adaptive && f.Threshold >= 0 && !f.forbidsBroadcast(s.Build) {
+		s.Provisional = true
+		s.Reason += fmt.Sprintf(" Provisional: %s runs first, and becomes one shared hash table if it fits in memory.", f.Inputs[s.Build].Name)
+	}
+	return s
+}
+
+// judgeHints fills in why each hint that s does not follow was passed over.
+func (f JoinFacts) judgeHints(s Strategy) Strategy {
+	s.Rejected = map[*logical.Hint]string{}
+	for side := range logical.Side(2) {
+		for _, hint := range f.Inputs[side].Hints {
+			if why := f.objection(s, side, hint); why != "" {
+				s.Rejected[hint] = why
+			}
+		}
+	}
+	return s
+}
+
+func (f JoinFacts) objection(s Strategy, side logical.Side, hint *logical.Hint) string {
+	isBroadcast := (s.Algorithm == BroadcastHash || s.Algorithm == BroadcastNestedLoop) && s.Build == side
+	if hint.Kind == logical.HintNoBroadcast {
+		if isBroadcast {
+			return "this join cannot run without broadcasting one of its sides"
+		}
+		return ""
+	}
+	if obstacle := f.obstacle(side, hint.Kind); obstacle != "" {
+		return obstacle
+	}
+	if first := f.hint(side); first.Kind != hint.Kind {
+		return fmt.Sprintf("it is overridden by %s, which comes first for %s", first.Text, f.Inputs[side].Name)
+	}
+	followed := [...]bool{
+		logical.HintBroadcast: isBroadcast, logical.HintMerge: s.Algorithm == SortMerge,
+		logical.HintShuffleHash: s.Algorithm == ShuffledHash && s.Build == side, logical.HintReplicate: s.Algorithm == Cartesian,
+	}[hint.Kind]
+	switch winner := f.hint(side.Other()); {
+	case followed:
+		return ""
+	case winner.Kind == hint.Kind:
+		return fmt.Sprintf("it is overridden: both sides are hinted, and %s is the smaller", f.Inputs[side.Other()].Name)
+	default:
+		return fmt.Sprintf("it is overridden by %s, which takes precedence", winner.Text)
+	}
+}
