@@ -2,6 +2,7 @@ package csv
 
 import (
 	"context"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/format/textfile"
@@ -43,7 +44,6 @@ func (c *cursor) advance(limit int) error {
 }
 
 func (c *cursor) checkShapes() error {
-	kept, most := 0, int32(c.file.most)
 	for i := range c.records {
 		r := &c.records[i]
 		if c.o.maxChars >= 0 {
@@ -51,18 +51,13 @@ func (c *cursor) checkShapes() error {
 				return err
 			}
 		}
-		if (r.count != most || r.fault != wellFormed) && c.misshapen(r) {
-			if c.o.Mode == textfile.FailFast {
-				return c.shapeError(r)
-			}
-			if c.o.Mode == textfile.DropMalformed {
-				continue
-			}
+		if (int(r.count) != c.file.most || r.fault != wellFormed) && c.o.Mode == textfile.FailFast && c.misshapen(r) {
+			return c.shapeError(r)
 		}
-		c.records[kept] = *r
-		kept++
 	}
-	c.records = c.records[:kept]
+	if c.o.Mode == textfile.DropMalformed {
+		c.records = slices.DeleteFunc(c.records, func(r record) bool { return c.misshapen(&r) })
+	}
 	return nil
 }
 
@@ -104,7 +99,7 @@ func (c *cursor) shapeError(r *record) error {
 	case tooManyFields:
 		return at.Malformed("the row has more than %d fields", c.maxColumns).Suggest("Raise the option maxColumns.")
 	default:
-		err = at.Malformed("the row %s has %d fields, but the table has %d%s", textfile.Excerpt(string(c.text[r.start:r.end])), r.count, c.file.most, cutOff)
+		err = at.Malformed("the row %s has %d fields, not %d%s", textfile.Excerpt(string(c.text[r.start:r.end])), r.count, c.file.most, cutOff)
 	}
 	return err.Suggest("The options sep, skipRows and comment describe a file's layout. %s", textfile.ModeAdvice)
 }

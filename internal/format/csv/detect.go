@@ -8,6 +8,9 @@ import (
 	"github.com/gsql/gsql/internal/format/textfile"
 )
 
+// usualSeparators are in order of preference: a comma is likelier than the first two to be part of a value.
+var usualSeparators = []string{"\t", ";", ",", "|"}
+
 // detect finds the separator, and returns the first rows of the table without the titles above it.
 func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader bool, err error) {
 	if err := f.checkIsText(w.Text[w.Pos:]); err != nil {
@@ -41,7 +44,7 @@ func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader boo
 func (f *file) detectSeparator(w *textfile.Window, o *options) ([]row, error) {
 	text := textfile.View(w.Text[w.Pos:])
 	line := text[:max(strings.IndexAny(text, "\r\n"), 0)]
-	candidates := []string{"\t", ";", ",", "|"} // a comma is likelier than the first two to be part of a value
+	candidates := usualSeparators
 	if sep, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && len(sep) == 1 && sep[0] != f.quote {
 		w.Pos += len(line)
 		candidates = []string{strings.Clone(sep)}

@@ -2,8 +2,6 @@ package csv
 
 import (
 	"context"
-	"encoding/binary"
-	"math/bits"
 	"strings"
 
 	"github.com/gsql/gsql/internal/format/textfile"
@@ -55,50 +53,14 @@ func (t *table) inferSplit(ctx context.Context, c *cursor, split int) (guesses [
 
 func (j *judge) observeColumn(g *guess, c *cursor, field int) {
 	for row := 0; row < len(c.records) && j.open(g) != 0; row++ {
-		if open := j.open(g); g.seen && open&pointNumber != 0 && j.o.emptyValue == "" {
-			if row = c.skipPlainNumbers(row, field, open == pointNumber && g.pointSize == sizeDouble); row == len(c.records) {
-				return
-			}
+		if row = j.skim(g, &c.scanner, row, field); row == len(c.records) {
+			return
 		}
 		r := &c.records[row]
 		if j.observe(g, j.o.cell(&c.scanner, r, field)); g.twoWays != "" && g.twoWaysAt.file == nil {
 			g.twoWaysAt = cellPlace{c.file, c.window.Offset(int(r.start)), field}
 		}
 	}
-}
-
-// skipPlainNumbers returns the first record from row on whose field could
-// change the guess of a numeric column. It passes over up to eight digits that
-// have no leading zero, and if fractions is set a point among them. Looking at
-// a whole value at once avoids a branch that depends on its length.
-func (s *scanner) skipPlainNumbers(row, field int, fractions bool) int {
-	text := s.text[:cap(s.text)]
-	for ; row < len(s.records); row++ {
-		r := &s.records[row]
-		if field >= int(r.count) {
-			continue
-		}
-		f := s.fields[int(r.first)+field]
-		length := f.end - f.start
-		if length > 8 || int(f.start)+8 > len(text) {
-			break
-		}
-		word := binary.LittleEndian.Uint64(text[f.start:]) ^ '0'*eachByte
-		inside := uint64(highBits) & (1<<(8*length) - 1)
-		others := (word&lowBits + (0x80-10)*eachByte | word) & inside
-		if fractions && length > 1 {
-			points := inside &^ nonZero(word^('.'^'0')*eachByte)
-			if others != points || bits.OnesCount64(points) > 1 {
-				break
-			}
-		} else if others != 0 {
-			break
-		}
-		if byte(word) == 0 && inside&^others&0x8000 != 0 {
-			break
-		}
-	}
-	return row
 }
 
 // settle gives each column the type and spelling that its values have shown.

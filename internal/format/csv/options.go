@@ -14,11 +14,11 @@ type options struct {
 
 	detect, header, inferSchema, preferDate, enforceSchema bool
 	// What the user set, detection leaves alone.
-	hasSep, hasHeader, hasSkipRows bool
-	skipRows                       int
-	totalRow                       string // "check", "keep" or "skip"
-	decimalMark                    byte   // 0 if not set
-	maxChars                       int    // -1 for no limit
+	hasSep, hasHeader, hasSkipRows, hasMode bool
+	skipRows                                int
+	totalRow                                string // "check", "keep" or "skip"
+	decimalMark                             byte   // 0 if not set
+	maxChars                                int    // -1 for no limit
 
 	nullValue, emptyValue, nan, positiveInf, negativeInf string
 	hasEmptyValue, quoteAll, escapeQuotes                bool
@@ -42,6 +42,7 @@ func readOptions(from source.Options, purpose use) (*options, error) {
 	o.preferDate = given.Bool("preferDate", true)
 	o.enforceSchema = given.Bool("enforceSchema", true)
 	o.skipRows, o.hasSkipRows = given.Int("skipRows", 0, 0), given.Has("skipRows")
+	o.hasMode = given.Has("mode")
 	o.totalRow = given.Choice("totalRow", "check", "keep", "skip")
 	if given.Has("decimalSeparator") {
 		o.decimalMark = given.Choice("decimalSeparator", ".", ",")[0]

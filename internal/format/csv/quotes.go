@@ -12,6 +12,9 @@ func (s *scanner) opensQuote(start, at int) bool {
 func (s *scanner) quotedField(open int) (span, int, fault) {
 	escape := s.escape
 	closing, escaped := s.closingQuote(open, escape)
+	if next := closing + 1; !escaped && s.multiLine && next < s.size && (s.hasSep(next) || s.endsLine(s.text[next])) {
+		return span{uint32(open + 1), uint32(closing)}, next, wellFormed
+	}
 	end, clean := s.afterQuote(closing)
 	if !clean && end != needMore && s.tryBackslash && bytes.Contains(s.text[open:min(closing+1, s.size)], []byte{'\\', s.quote}) {
 		otherClosing, _ := s.closingQuote(open, '\\')

@@ -50,6 +50,9 @@ func TestOptions(t *testing.T) {
 		},
 		{Name: "comma in a decimal", Text: `"12,5"`, Schema: texttest.Columns(types.Decimal(5, 1)), Want: "!decimalSeparator"},
 		{Name: "bad value", Text: "1,2\r\n\"3\",\"4\n\"\r\n5,five\r\n", Schema: numbers, Want: "!t.csv, line 4, column 2: 'five' in `b` is not a valid DOUBLE"},
+		{Name: "added column", Text: "1\n2", Schema: numbers, Want: "<a:int,b:double> {1, null} {2, null}"},
+		{Name: "other separator", Text: "1;2", Schema: numbers, Want: "!line 1…has 1 fields, not 2…sep"},
+		{Name: "extra field", Text: "1,2,3", Schema: numbers, Want: "!line 1, column 3"},
 		{Name: "cut off", Text: "1,2\n3", Schema: numbers, Want: "!t.csv, line 2…cut off"},
 		{Name: "cut off in quotes", Text: "1,2\n3,\"4", Schema: numbers, Want: "!t.csv, line 2…cut off"},
 		{
@@ -111,6 +114,36 @@ func TestSplitsWithQuotedLineBreaks(t *testing.T) {
 		o := texttest.Options()
 		o.Schema = want.Type.Fields
 		texttest.Expect(t, texttest.Show(Open, o, texttest.File(t, "t.csv", file.String())), texttest.Format(want))
+	}
+}
+
+// Skimming must leave the same guess as judging every value.
+func TestSkimAgreesWithJudge(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	values := []string{
+		"", "0", "-0", "12", "-12", "012", "-", ".", "-.", "1.", ".5", "0.5", "00.5", "1.2.3", "1.234", "1-2", "1:", "/", "999999999", "2147483648",
+		"9223372036854775808", "0.123456789012345678", "1234567890123456x", strings.Repeat("9", 39), "2024-01-31", "2024-02-30", "2024-01-31 01:02:03",
+	}
+	for round := range 5000 {
+		o, err := readOptions(texttest.Options("detect", fmt.Sprint(round%2 == 0)), forFile)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var judged, skimmed guess
+		j, c, text := newJudge(o), cursor{scanner: scanner{dialect: o.dialect}}, make([]byte, 0, 200)
+		for range 3 {
+			value := values[random.IntN(len(values))]
+			text = append(text, value+",x\n"...)
+			if j.open(&judged) != 0 {
+				j.observe(&judged, value)
+			}
+		}
+		c.load(text, true)
+		c.scan(0, 3)
+		j.observeColumn(&skimmed, &c, 0)
+		if open := j.open(&judged); open != j.open(&skimmed) || !judged.typeOf(open&-open).Equal(skimmed.typeOf(open&-open)) {
+			t.Fatalf("%q: judged %+v, skimmed %+v", text, judged, skimmed)
+		}
 	}
 }
 

@@ -221,12 +221,3 @@ func (s *scanner) next(w *textfile.Window, limit int) error {
 		s.load(w.Text, w.EOF)
 	}
 }
-
-// boundary is a textfile.Boundary.
-func (s *scanner) boundary(text []byte) int {
-	if s.quote == 0 || !strings.Contains(textfile.View(text), string(s.quote)) {
-		return textfile.LastLineEnd(text, s.lineEnds[0], s.lineEnds[1])
-	}
-	s.load(text, false)
-	return s.scan(0, len(text))
-}

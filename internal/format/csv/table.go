@@ -79,7 +79,22 @@ func (t *table) declare(schema []types.Field) (err error) {
 		return err
 	}
 	t.columns = t.o.declaredColumns(schema)
-	return t.matchByPosition()
+	if err := t.matchByPosition(); err != nil {
+		return err
+	}
+	for _, f := range t.files {
+		if n := len(f.first); !t.o.hasMode && n > 0 && n < f.least && !f.hasOtherSeparator() {
+			f.least, f.most = n, n // it was written before the table gained columns
+		}
+	}
+	return nil
+}
+
+// hasOtherSeparator reports whether the file seems to have one column only because sep is wrong.
+func (f *file) hasOtherSeparator() bool {
+	return len(f.first) == 1 && slices.ContainsFunc(usualSeparators, func(sep string) bool {
+		return sep != f.sep && strings.Contains(f.first[0], sep)
+	})
 }
 
 func (o *options) declaredColumns(schema []types.Field) []column {

@@ -57,7 +57,11 @@ func ReadCommon(o *Options, zone *time.Location, inFile bool) Common {
 	o.Accept("samplingRatio") // every row is looked at
 	o.Only("locale", "en", "en-US", "US")
 	o.Only("enableDateTimeParsingFallback", "false")
-	o.Only("singleVariantColumn")
+	o.Only("ignoreCorruptFiles", "false")
+	o.Only("ignoreMissingFiles", "false")
+	for _, name := range []string{"singleVariantColumn", "modifiedBefore", "modifiedAfter"} {
+		o.Only(name)
+	}
 	return c
 }
 

@@ -124,7 +124,7 @@ func (p Place) String() string {
 
 // Malformed is the error for a bad record or value at p.
 func (p Place) Malformed(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New("MALFORMED_RECORD_IN_PARSING", "%s: %s.", p, fmt.Sprintf(format, args...))
+	return sqlerr.New("FAILED_READ_FILE.NO_HINT", "%s: %s.", p, fmt.Sprintf(format, args...))
 }
 
 // ModeAdvice is the suggestion for a bad record that no other option explains.
