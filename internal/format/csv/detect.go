@@ -30,6 +30,9 @@ func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader boo
 	if !o.hasSkipRows {
 		top = j.findTop(rows)
 	}
+	if err := f.checkTitles(rows, top); err != nil {
+		return nil, false, err
+	}
 	if hasHeader = o.header; !o.hasHeader {
 		hasHeader = j.roleOf(rows[top:]) != data
 		err = f.checkTop(j, rows, top, hasHeader)
@@ -182,27 +185,45 @@ func (j *judge) findTop(rows []row) int {
 	}), 0)
 }
 
+// checkTitles refuses to skip rows that would fit the table: they may be its start.
+func (f *file) checkTitles(rows []row, top int) error {
+	width := len(rows[top].cells)
+	fits := func(r row) bool { return len(r.cells) == width && filled(r.cells) >= filled(rows[top].cells) }
+	if slices.ContainsFunc(rows[:top], fits) && (width > 1 || top > 1) {
+		return f.unclear(f.Locate(rows[top].start), "this may be the header, or data after a blank row",
+			"skipRows with the number of lines above the header, which may be 0,")
+	}
+	return nil
+}
+
 // checkTop refuses the layouts that detection cannot tell from others.
 func (f *file) checkTop(j *judge, rows []row, top int, hasHeader bool) error {
 	if top > 0 && !hasHeader {
 		return f.unclear(f.Locate(rows[0].start), "this may be a title above a table without a header, or the header of one column",
 			"skipRows with the number of title lines, or sep with a character that the file lacks,")
 	}
-	if rows = rows[top:]; len(rows) > 3 && hasHeader {
-		if misfits, values := j.compareTop(rows[1:]); misfits > 1 && values == 0 {
-			return f.unclear(f.Locate(rows[1].start), "this row has only text above columns of values, like a second header or a row of units",
-				"header 'true' to read it as data, or skipRows with the number of lines to leave out,")
-		}
+	if rows = rows[top:]; len(rows) > 3 && hasHeader && j.isSecondHeader(rows[1:]) {
+		return f.unclear(f.Locate(rows[1].start), "this row has only text above columns of values, like a second header or a row of units",
+			"header 'true' to read it as data, or skipRows with the number of lines to leave out,")
 	}
 	return nil
+}
+
+// isSecondHeader asks for more than one odd value, which data may well start with.
+func (j *judge) isSecondHeader(rows []row) bool {
+	cells := rows[0].cells
+	misfits, values := j.compareTop(rows)
+	return values == 0 && (misfits > 1 || misfits == 1 && cells[0] == "") && !hasWord(cells, "na", "n/a", "#n/a", "null", "none", `\n`, "-", "?")
+}
+
+func hasWord(cells []string, words ...string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool { return slices.Contains(words, strings.ToLower(strings.TrimSuffix(cell, ":"))) })
 }
 
 // checkTotal refuses a last row that is called a total and adds up a column, which sum() would count twice.
 func (f *file) checkTotal(rows []row) error {
 	last := rows[len(rows)-1]
-	if len(rows) < 3 || !slices.ContainsFunc(last.cells, func(cell string) bool {
-		return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(cell, ":")))
-	}) {
+	if len(rows) < 3 || !hasWord(last.cells, "total", "totals", "grand total", "sum") {
 		return nil
 	}
 	for _, mark := range []byte{'.', ','} {

@@ -43,7 +43,7 @@ type guess struct {
 	pointSize, commaSize size
 	seen, hasClock       bool
 	respelled            bool // a value is not in the standard spelling
-	shortYear            bool
+	hasComma, shortYear  bool
 	// twoWays is the first value whose readings disagree, and twoWaysAt is its place.
 	twoWays   string
 	twoWaysAt cellPlace
@@ -59,6 +59,7 @@ func (g *guess) merge(other *guess) {
 	g.ruledOut |= other.ruledOut
 	g.pointSize, g.commaSize = max(g.pointSize, other.pointSize), max(g.commaSize, other.commaSize)
 	g.seen, g.hasClock = g.seen || other.seen, g.hasClock || other.hasClock
+	g.hasComma = g.hasComma || other.hasComma
 	g.respelled, g.shortYear = g.respelled || other.respelled, g.shortYear || other.shortYear
 	if g.twoWays == "" {
 		g.twoWays, g.twoWaysAt = other.twoWays, other.twoWaysAt
@@ -136,7 +137,7 @@ func (j *judge) number(g *guess, s string, open readings) (fits readings) {
 		fits |= pointNumber
 	}
 	if open&commaNumber != 0 && j.spelledNumber(g, s, ',', &g.commaSize) {
-		fits |= commaNumber
+		fits, g.hasComma = fits|commaNumber, g.hasComma || strings.Contains(s, ",")
 	}
 	if fits == anyNumber && g.twoWays == "" && strings.ContainsAny(s, ".,") {
 		g.twoWays = strings.Clone(s)

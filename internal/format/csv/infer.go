@@ -68,17 +68,18 @@ func (t *table) settle(guesses []guess) {
 	j := newJudge(t.o)
 	var marks readings // the decimal marks that some column proves
 	for i := range guesses {
-		if open := j.open(&guesses[i]); open == pointNumber || open == commaNumber {
+		if open := j.open(&guesses[i]); open == pointNumber || open == commaNumber && guesses[i].hasComma {
 			marks |= open
 		}
 	}
 	for i := range guesses {
 		g, c := &guesses[i], &t.columns[i]
 		open := j.open(g)
-		if !g.seen {
-			open = 0
-		}
 		switch {
+		case !g.seen:
+			open = 0
+		case open == commaNumber && marks&commaNumber == 0 && t.o.decimalMark == 0 && t.files[0].sep != ";":
+			open = 0 // nothing suggests that 192.168.100.200 is a number
 		case open == anyNumber && g.twoWays != "":
 			open, c.ambiguity = g.chooseMark(marks, c.Name)
 		case open != 0 && open&^spelledTime == 0 && g.twoWays != "" && (open == spelledTime || g.shortYear):

@@ -50,6 +50,8 @@ func (c *cursor) next() (bool, error) {
 	return true, nil
 }
 
+const endOfLine = "the end of the line"
+
 // nextLine parses the next line that is not blank.
 func (c *cursor) nextLine() (bool, error) {
 	w, d := &c.window, c.doc
@@ -74,7 +76,7 @@ func (c *cursor) nextLine() (bool, error) {
 		after := d.value(start, 0)
 		// Spark ignores what follows the value, which would silently lose records.
 		if after != failed && d.skipSpace(after) < end && c.o.Mode == textfile.FailFast {
-			after = d.fail(d.skipSpace(after), "the end of the line")
+			after = d.fail(d.skipSpace(after), endOfLine)
 		}
 		if c.value = 0; after == failed {
 			c.value = noValue
@@ -158,7 +160,7 @@ func (c *cursor) syntaxError() error {
 		advice = append(advice, "Set allowComments 'true' to skip comments.")
 	case strings.HasPrefix(rest, "\x00"):
 		advice = append(advice, textfile.EncodingAdvice)
-	case !c.multiLine:
+	case !c.multiLine && (rest == "" || d.Problem == endOfLine):
 		advice = append(advice, "Set multiLine 'true' unless each line holds one record.")
 	}
 	if !c.multiLine {
@@ -168,7 +170,7 @@ func (c *cursor) syntaxError() error {
 	if c.window.EOF && strings.TrimSpace(textfile.View(c.window.Text[d.problemAt:])) == "" {
 		found = "the end of the file, which may be cut off"
 	} else if rest == "" {
-		found = "the end of the line"
+		found = endOfLine
 	}
 	return at.Malformed("expected %s, but found %s", d.Problem, found).Suggest("%s", strings.Join(advice, " "))
 }

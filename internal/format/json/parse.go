@@ -148,7 +148,9 @@ func (d *Document) container(at, depth int, kind Kind, closing byte) int {
 			if d.peek(at) != ',' {
 				return d.fail(at, "',' or '"+string(closing)+"'")
 			}
-			at = d.skipSpace(at + 1)
+			if at = d.skipSpace(at + 1); d.peek(at) == closing {
+				return d.fail(at, "a member after the last comma")
+			}
 		}
 		if kind == Object {
 			if at = d.name(at); at == failed {

@@ -41,6 +41,7 @@ func TestOptions(t *testing.T) {
 		{Name: "corrupt column inferred", Text: "{\"a\":1}\nx", Options: []string{"mode", "PERMISSIVE"}, Want: "<_corrupt_record:string,a:bigint> {null, 1} {x, null}"},
 		{Name: "drop", Text: damaged, Options: []string{"mode", "DROPMALFORMED"}, Schema: schema, Want: "<a:int,b:array<int>> {1, [1]} {6, null}"},
 		{Name: "two records on a line", Text: `{"a":1}{"a":2}`, Want: "!line 1, column 8"},
+		{Name: "trailing comma", Text: `{"a":1,}`, Want: "!column 8…after the last comma"},
 		{Name: "cut off", Text: "{\"a\":1}\n{\"a\":\"b", Want: "!t.json, line 2…cut off"},
 		{Name: "cut off array", Text: "[{\"a\":1},\n{\"a\":2}\n", Options: []string{"multiLine", "true"}, Want: "!t.json, line 3…cut off"},
 		{Name: "not UTF-8", Text: "{\"a\":\"Zo\xeb\"}", Want: "!line 1…encoding"},
