@@ -37,9 +37,9 @@ func (c *cursor) interval() Expr {
 	case n > 0 && c.peek(n+1).key == "TO":
 		return c.rangeInterval(at)
 	case n > 0:
-		return unitsInterval(at, c.intervalAmounts())
+		return unitsInterval(at, c.intervalAmounts(), "INVALID_INTERVAL_FORMAT")
 	case c.peek(0).kind == stringToken:
-		return unitsInterval(at, c.stringValue())
+		return unitsInterval(at, c.stringValue(), "INVALID_TYPED_LITERAL")
 	}
 	c.at--
 	return nil
@@ -92,7 +92,7 @@ func badInterval(format string, args ...any) *sqlerr.Error {
 }
 
 // unitsInterval gives '1 day 2 hours' the type that spans its units.
-func unitsInterval(at At, text string) *Literal {
+func unitsInterval(at At, text, errorClass string) *Literal {
 	value, err := datetime.ParseInterval(text)
 	var units []types.Unit
 	for word := range strings.FieldsSeq(strings.ToUpper(text)) {
@@ -101,7 +101,7 @@ func unitsInterval(at At, text string) *Literal {
 		}
 	}
 	if err != nil || len(units) == 0 {
-		panic(sqlerr.New("INVALID_TYPED_LITERAL", "'%s' is not a valid INTERVAL.", text).
+		panic(sqlerr.New(errorClass, "'%s' is not a valid INTERVAL.", text).
 			Suggest("Write amounts with units, as in INTERVAL '1 day 2 hours'.").At(at.Pos))
 	}
 	t := types.IntervalOf(slices.Min(units), slices.Max(units))

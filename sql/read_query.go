@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
@@ -111,12 +112,12 @@ func (r *reader) groupBy(nodes []ast.ExprNode) []Expr {
 			panic(sqlerr.New("PARSE_SYNTAX_ERROR", "Only plain expressions may come before WITH ROLLUP, WITH CUBE or GROUPING SETS.").At(nested.Pos))
 		}
 	}
-	if marker.Kind == Sets {
-		marker.Keys = keys
+	if marker.sets.Kind == Sets {
+		marker.sets.Keys = keys
 	} else {
-		marker.Items = keys
+		marker.sets.Items = keys
 	}
-	return []Expr{marker.GroupingSets}
+	return []Expr{marker.sets}
 }
 
 // tail splits the ORDER BY list at its markers.
@@ -129,7 +130,7 @@ func (r *reader) tail(q *Query, items []*ast.ByItem) {
 		if rank <= previous {
 			panic(r.syntaxError(origin, marker.clause+" cannot follow "+tailClauses[previous]))
 		}
-		if previous >= 0 && marker.clause[len(marker.clause)-2:] == "BY" && tailClauses[previous] != "DISTRIBUTE BY" {
+		if previous >= 0 && strings.HasSuffix(marker.clause, " BY") && tailClauses[previous] != "DISTRIBUTE BY" {
 			panic(sqlerr.New("UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES",
 				"%s cannot be combined with %s.", marker.clause, tailClauses[previous]).At(r.pos(origin)))
 		}
@@ -207,7 +208,7 @@ func (r *reader) from(n *ast.TableRefsClause) input {
 
 // join completes a join. A condition that it may not have stays unclaimed, which is a syntax error.
 func (r *reader) join(marker joinMarker, left Relation, n *ast.Join) Relation {
-	join := marker.Join
+	join := marker.join
 	if left == nil {
 		panic(sqlerr.New("PARSE_SYNTAX_ERROR", "A join needs a FROM before it.").At(join.Pos))
 	}
@@ -235,8 +236,8 @@ func (r *reader) relation(n ast.ResultSetNode) Relation {
 		relation = mustClaim[Relation](r, placeholder(source))
 	}
 	if alias, ok := claim[tableAlias](r, source.AsName.O); ok {
-		alias.Input = relation
-		return alias.Aliased
+		alias.aliased.Input = relation
+		return alias.aliased
 	}
 	return relation
 }

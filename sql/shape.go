@@ -192,7 +192,7 @@ func (s *shaper) comma() {
 type (
 	aliasMarker    []string
 	nullsMarker    struct{ first bool }
-	groupingMarker struct{ *GroupingSets }
+	groupingMarker struct{ sets *GroupingSets }
 )
 
 // itemMarker shapes the keywords that may follow an item in this clause.
@@ -244,5 +244,6 @@ func (s *shaper) isKeyword() bool {
 	if s.clause != inSelect && s.clause != inNamedList && s.clause != inFrom {
 		return true
 	}
-	return s.peek(1).kind != endToken && s.peek(1).key != "," && (s.clause != inSelect || !s.fromClauseAt(1))
+	fromIsDue := s.clause == inSelect && s.input.from == nil
+	return s.peek(1).kind != endToken && s.peek(1).key != "," && (!fromIsDue || !s.fromClauseAt(1))
 }

@@ -82,11 +82,12 @@ func (s *shaper) startsWithUnit() bool {
 	if s.peek(1).key != "," || !rest.holds(",") {
 		return false
 	}
-	if t := s.peek(0); !slices.Contains(datetimeUnits, t.key) {
+	t := s.peek(0)
+	if t.kind == stringToken {
 		panic(sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "The first argument of %s must be a unit without quotes: %s.",
 			s.call.Name, strings.Join(datetimeUnits, ", ")).At(s.pos(t)))
 	}
-	return true
+	return slices.Contains(datetimeUnits, t.key)
 }
 
 // trimForm reads the start of trim([BOTH | LEADING | TRAILING] [characters] FROM text).

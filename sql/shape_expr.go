@@ -202,7 +202,7 @@ func (c *cursor) groupingSets() *GroupingSets {
 			panic(sqlerr.New("PARSE_SYNTAX_ERROR", "Only GROUPING SETS can hold ROLLUP, CUBE or GROUPING SETS.").At(nested.Pos))
 		}
 		if row, ok := item.(*Row); ok && len(row.Items) == 0 && sets.Kind != Sets {
-			panic(sqlerr.New("INVALID_SQL_SYNTAX.EMPTY_GROUPING_SET", "ROLLUP and CUBE cannot hold an empty set.").At(row.Pos))
+			panic(sqlerr.New("PARSE_SYNTAX_ERROR", "ROLLUP and CUBE cannot hold an empty set.").At(row.Pos))
 		}
 	}
 	return sets

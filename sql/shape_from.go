@@ -10,13 +10,13 @@ import (
 // that one left-deep chain, as Spark does, while it reorders its other joins.
 type (
 	joinMarker struct {
-		*Join
+		join  *Join
 		comma bool
 	}
 	// A relationSuffix, carried as `l STRAIGHT_JOIN #`, applies to all that is on its left.
 	relationSuffix func(Relation) Relation
 	// A tableAlias is the placeholder after AS.
-	tableAlias  struct{ *Aliased }
+	tableAlias  struct{ aliased *Aliased }
 	usingMarker []string
 )
 
@@ -87,7 +87,7 @@ func (c *cursor) startsValues() bool {
 	}
 	first, second := c.peek(1), c.peek(2)
 	return !first.isName() || slices.Contains([]string{"NULL", "TRUE", "FALSE", "CASE", "INTERVAL"}, first.key) ||
-		second.kind == stringToken || second.key == "(" || second.key == ","
+		second.kind == stringToken || second.key == "("
 }
 
 func (s *shaper) values() {
@@ -108,12 +108,12 @@ func (s *shaper) afterRelation() {
 
 func (s *shaper) join() bool {
 	t, start := s.peek(0), s.at
-	marker := joinMarker{Join: &Join{At: s.here()}, comma: !s.noCommas && s.accept(",")}
-	if !marker.comma && !s.joinKind(marker.Join) {
+	marker := joinMarker{join: &Join{At: s.here()}, comma: !s.noCommas && s.accept(",")}
+	if !marker.comma && !s.joinKind(marker.join) {
 		s.at = start
 		return false
 	}
-	marker.Lateral = s.acceptPrefix("LATERAL")
+	marker.join.Lateral = s.acceptPrefix("LATERAL")
 	s.countOperator(t)
 	s.emit(t, "STRAIGHT_JOIN # STRAIGHT_JOIN", marker)
 	s.enter(inFrom)
@@ -172,7 +172,7 @@ func (c *cursor) continuesQuery() bool {
 func (c *cursor) lateralView(at At) relationSuffix {
 	view := &LateralView{At: at, Outer: c.peek(1).isName() && c.accept("OUTER")}
 	view.Call = c.tableCall()
-	// Spark takes the AS of `explode(a) AS x` as the name of the view.
+	// As in Spark, the AS of `explode(a) AS x` is the name of the view.
 	view.Name = c.name()
 	if c.accept("AS") || c.peek(0).isName() && !c.continuesQuery() {
 		view.Columns = commaList(c, (*cursor).name)
