@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+const sqlPrefix = "spark.sql."
+
+// The settings that gsql obeys.
+const (
+	KeyTimeZone        = sqlPrefix + "session.timeZone"
+	KeyOverwriteMode   = sqlPrefix + "sources.partitionOverwriteMode"
+	keyDefaultFormat   = sqlPrefix + "sources.default"
+	keyThreshold       = sqlPrefix + "autoBroadcastJoinThreshold"
+	keyAdaptive        = sqlPrefix + "adaptive.enabled"
+	keyPartitions      = sqlPrefix + "shuffle.partitions"
+	keyRecursion       = sqlPrefix + "cteRecursionLevelLimit"
+	keyInferPartitions = sqlPrefix + "sources.partitionColumnTypeInference.enabled"
+	keyCompression     = sqlPrefix + "parquet.compression.codec"
+	keyMaxRecords      = sqlPrefix + "files.maxRecordsPerFile"
+	keyWarehouse       = sqlPrefix + "warehouse.dir"
+)
+
+// maxShufflePartitions is far above what helps on one machine.
+const maxShufflePartitions = 1 << 20
+
+type setting struct {
+	fallback string
+	check    func(value string) (want string) // "" if the value is good
+	summary  string
+}
+
+var obeyed = map[string]setting{
+	KeyTimeZone:        {"", checkZone, "The time zone in which timestamps are read and shown."},
+	KeyOverwriteMode:   {"STATIC", oneOf("STATIC", "DYNAMIC"), "Whether INSERT OVERWRITE replaces all matching partitions or those that receive rows."},
+	keyDefaultFormat:   {"parquet", oneOf("parquet", "csv", "json"), "The format of a table that names none."},
+	keyThreshold:       {"10MB", checkSize, "The largest side of a join that is broadcast without a hint; -1 for none."},
+	keyAdaptive:        {"true", oneOf("true", "false"), "Whether a join may change its strategy while it runs."},
+	keyPartitions:      {"200", between(1, maxShufflePartitions), "The partitions of an exchange. Unless it is set they follow the data."},
+	keyRecursion:       {"100", between(-1, 1<<31-1), "The most rounds of a recursive CTE; -1 for any number."},
+	keyInferPartitions: {"true", oneOf("true", "false"), "Whether partition folders give typed columns or strings."},
+	keyCompression:     {"snappy", oneOf("none", "uncompressed", "snappy", "gzip", "brotli", "lz4", "lz4_raw", "zstd"), "The compression of Parquet files."},
+	keyMaxRecords:      {"0", between(-1<<31, 1<<31-1), "The most rows in one written file; 0 for any number."},
+	// TIMESTAMP_MILLIS would cut values short. The other two store the same instants.
+	sqlPrefix + "parquet.outputTimestampType": {"TIMESTAMP_MICROS", oneOf("TIMESTAMP_MICROS", "INT96"), "Timestamps are written with microseconds."},
+}
+
+// fixedDefaults lists, under their default, the settings after spark.sql. that would
+// change answers and that gsql does not obey.
+var fixedDefaults = map[string][]string{
+	"true": {
+		"allowNamedFunctionArguments", "ansi.enabled", "assumeAnsiFalseIfNotPersisted.enabled",
+		"analyzer.preferColumnOverLcaInArrayIndex", "chunkBase64String.enabled", "crossJoin.enabled",
+		"decimalOperations.allowPrecisionLoss", "defaultColumn.enabled", "defaultColumn.useNullsForMissingDefaultValues",
+		"groupByAliases", "groupByOrdinal", "icu.caseMappings.enabled", "json.enableExactStringParsing",
+		"json.enablePartialResults", "jsonGenerator.ignoreNullFields", "jsonGenerator.writeNullIfWithDefaultValue",
+		"lateralColumnAlias.enableImplicitResolution", "legacy.followThreeValuedLogicInArrayExists",
+		"legacy.histogramNumericPropagateInputType", "legacy.literal.pickMinimumPrecision", "legacy.sizeOfNull",
+		"legacy.viewSchemaBindingMode", "legacy.viewSchemaCompensation", "orderByOrdinal",
+		"parquet.inferTimestampNTZ.enabled", "parquet.int96AsTimestamp", "prioritizeOrdinalResolutionInSort.enabled",
+		"readSideCharPadding", "runSQLOnFiles", "sources.validatePartitionColumns", "variable.substitute",
+	},
+	"false": {
+		"ansi.doubleQuotedIdentifiers", "ansi.enforceReservedKeywords", "ansi.relationPrecedence", "caseSensitive",
+		"charAsVarchar", "files.ignoreCorruptFiles", "files.ignoreInvalidPartitionPaths", "files.ignoreMissingFiles",
+		"function.concatBinaryAsString", "function.eltOutputAsString",
+		"optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled",
+		"optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled", "optimizer.disableHints",
+		"optimizer.metadataOnly", "parquet.binaryAsString", "parquet.fieldId.read.enabled",
+		"parquet.int96TimestampConversion", "parquet.reader.respectUnknownTypeAnnotation.enabled",
+		"parser.escapedStringLiterals", "parser.quotedRegexColumnNames", "preserveCharVarcharTypeInfo",
+		"stableDerivedColumnAlias.enabled", "timeType.enabled",
+	},
+	"CORRECTED": {
+		"legacy.ctePrecedencePolicy", "legacy.parquet.datetimeRebaseModeInRead",
+		"legacy.parquet.datetimeRebaseModeInWrite", "legacy.parquet.int96RebaseModeInRead",
+		"legacy.parquet.int96RebaseModeInWrite", "legacy.timeParserPolicy", "parquet.datetimeRebaseModeInRead",
+		"parquet.datetimeRebaseModeInWrite", "parquet.int96RebaseModeInRead", "parquet.int96RebaseModeInWrite",
+	},
+	"ANSI":            {"storeAssignmentPolicy"},
+	"EXCEPTION":       {"mapKeyDedupPolicy"},
+	"TIMESTAMP_LTZ":   {"timestampType"},
+	"_corrupt_record": {"columnNameOfCorruptRecord"},
+	"spark_catalog":   {"defaultCatalog"},
+	"default":         {"catalog.spark_catalog.defaultDatabase"},
+	"HEX_DISCRETE":    {"binaryOutputStyle"},
+}
+
+// harmlessLegacy are the legacy settings about things that gsql does not have.
+var harmlessLegacy = []string{
+	"addSingleFileInAddFile", "allowUntypedScalaUDF", "avro.", "bucketedTableScan.", "dataset.", "db2.", "hive.", "mssqlserver.",
+	"mysql.", "oracle.", "postgres.", "replaceDatabricksSparkAvro.", "setCommandRejectsSparkCoreConfs", "useV1Command",
+}
+
+// fixedValue returns the only value that a setting may have, if it has to keep its default.
+func fixedValue(key string) (value string, fixed bool) {
+	name, ok := strings.CutPrefix(key, sqlPrefix)
+	if !ok {
+		return "", false
+	}
+	for value, names := range fixedDefaults {
+		if slices.Contains(names, name) {
+			return value, true
+		}
+	}
+	// Every other legacy setting is a switch that is off.
+	name, legacy := strings.CutPrefix(name, "legacy.")
+	if legacy && !slices.ContainsFunc(harmlessLegacy, func(start string) bool { return strings.HasPrefix(name, start) }) {
+		return "false", true
+	}
+	return "", false
+}

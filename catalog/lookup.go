@@ -1,0 +1,333 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog/internal/journal"
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/source"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+const (
+	classNotFound = "TABLE_OR_VIEW_NOT_FOUND"
+	// maxOpened bounds the tables whose metadata stays in memory.
+	maxOpened = 256
+)
+
+// IsNotFound reports whether err says that no table or view has the name.
+func IsNotFound(err error) bool {
+	e, ok := errors.AsType[*sqlerr.Error](err)
+	return ok && e.Class == classNotFound
+}
+
+// IsPath reports whether a name that was looked up with the result err is format.`path`.
+func IsPath(name []string, err error) bool {
+	return IsNotFound(err) && len(name) == 2 && dataset.IsFormat(strings.ToLower(name[0]))
+}
+
+// Find returns the definition of a table or view. A temporary view comes first.
+func (c *Catalog) Find(ctx context.Context, name []string) (found *Object, err error) {
+	err = c.find(ctx, name, c.decodeScope(""), func(o *Object) error {
+		found = o
+		return nil
+	})
+	return found, err
+}
+
+// find calls fn with the object that a name means: under the warehouse's lock if it is stored there.
+func (c *Catalog) find(ctx context.Context, name []string, from scope, fn func(*Object) error) error {
+	at := c.momentOf(from)
+	if o := from.findTemporary(at.temporary, name); o != nil {
+		return fn(o)
+	}
+	k, err := qualify(name, from.database)
+	if err != nil {
+		return err
+	}
+	return c.read(ctx, func(s *state) error {
+		if at.state != nil {
+			s = at.state
+		}
+		if o := s.find(k); o != nil {
+			return fn(o)
+		}
+		missing := sqlerr.New(classNotFound, "There is no table or view named %s.", Quote(name))
+		if s.Databases[k.database] == nil && k.database != GlobalDatabase {
+			missing = missing.Suggest("There is no database `%s` either.", k.database)
+		}
+		if k.database == from.database {
+			return missing.SuggestNearest(k.name, visibleNames(s, at.temporary, from.database))
+		}
+		return missing.SuggestNearest(k.database+"."+k.name, visibleNames(s, at.temporary, ""))
+	})
+}
+
+// Lookup returns what a name in FROM stands for: a temporary view, a table or
+// view of the warehouse, or format.`path`. database is "" in a statement, and
+// View.Database inside a view.
+func (c *Catalog) Lookup(ctx context.Context, name []string, database string) (*Relation, error) {
+	from := c.decodeScope(database)
+	var found *Object
+	var files *tableFiles
+	var r *Relation
+	err := c.find(ctx, name, from, func(o *Object) (err error) {
+		if found, r = o, c.pin(o.key.String(), nil); r == nil && o.Query == nil && !o.Temporary() {
+			files, err = c.listForReading(ctx, o)
+		}
+		return err
+	})
+	switch {
+	case IsPath(name, err):
+		return c.openPath(ctx, name, strings.ToLower(name[0]), name[1], from)
+	case err != nil:
+		return nil, err
+	case r != nil:
+		return r, nil
+	}
+	return c.relation(ctx, found, files, from)
+}
+
+func (c *Catalog) relation(ctx context.Context, o *Object, files *tableFiles, from scope) (r *Relation, err error) {
+	r = &Relation{Name: o.Name(), Temporary: o.Temporary(), Indirect: from.moment > 0}
+	switch {
+	case o.Query != nil:
+		r.View, err = o.view(from)
+		return o.Stats.attach(r), err
+	case o.rows != nil:
+		r.Table, r.Fingerprint = o.rows, o.ID
+	case files != nil:
+		err = c.open(ctx, r, files.listing, files.locate)
+	default:
+		if view, err := c.rehearsedOutput(o.Location, from); view != nil || err != nil {
+			r.View = view
+			return r, err
+		}
+		err = c.openSpec(ctx, r, c.spec(o, o.Location))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.pin(o.key.String(), o.Stats.attach(r)), nil
+}
+
+// pin keeps r, if it is not nil, for the rest of the statement. It returns what is kept, or else r.
+func (c *Catalog) pin(name string, r *Relation) *Relation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pinned == nil || c.rehearsal != nil {
+		return r
+	}
+	if c.pinned[name] == nil {
+		c.pinned[name] = r
+	}
+	return c.pinned[name]
+}
+
+// OpenPath returns the rows of FROM 'path', whose format and layout are found from the files.
+func (c *Catalog) OpenPath(ctx context.Context, path string) (*Relation, error) {
+	return c.openPath(ctx, []string{path}, "", path, c.decodeScope(""))
+}
+
+func (c *Catalog) openPath(ctx context.Context, name []string, format, written string, from scope) (*Relation, error) {
+	if format != "" {
+		if err := dataset.CheckFormat(format); err != nil {
+			return nil, err
+		}
+	}
+	path, err := dataset.LocalPath(written)
+	if err != nil {
+		return nil, err
+	}
+	pinName := format + ":" + written
+	if r := c.pin(pinName, nil); r != nil {
+		return r, nil
+	}
+	r := &Relation{Name: name}
+	if r.View, err = c.rehearsedOutput(path, from); r.View != nil || err != nil {
+		return r, err
+	}
+	spec := c.spec(&Object{Format: format}, path)
+	spec.Options.Detect = format == ""
+	if err := c.openSpec(ctx, r, spec); err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	c.pathStats[path].attach(r)
+	c.mu.Unlock()
+	return c.pin(pinName, r), nil
+}
+
+// spec says how to read the files of o at a path.
+func (c *Catalog) spec(o *Object, path string) dataset.Spec {
+	return dataset.Spec{
+		Path: path, Format: o.Format, PartitionsAsText: !c.settings.flag(keyInferPartitions),
+		Options: source.Options{Values: maps.Clone(o.Options), Schema: o.Fields(), Zone: c.settings.Zone(), Threads: c.threads},
+	}
+}
+
+func (c *Catalog) openSpec(ctx context.Context, r *Relation, spec dataset.Spec) error {
+	listing, err := listPath(ctx, spec)
+	if err != nil {
+		return err
+	}
+	return c.open(ctx, r, listing, nil)
+}
+
+// listPath lists files, but not in the middle of an INSERT OVERWRITE DIRECTORY of their folder.
+func listPath(ctx context.Context, spec dataset.Spec) (listing *dataset.Listing, err error) {
+	output := journal.Journal{Root: spec.Path, Guest: true}
+	if !output.Untidy() {
+		return dataset.List(ctx, spec)
+	}
+	err = output.Reading(ctx, func() (err error) {
+		listing, err = dataset.List(ctx, spec)
+		return err
+	})
+	if err == nil {
+		err = output.Tidy(ctx)
+	}
+	return listing, classed(err, "FAILED_READ_FILE", "Cannot read the folder")
+}
+
+type openedFiles struct {
+	fingerprint string
+	table       *dataset.Table
+}
+
+// open gives r the rows of a listing, without reading metadata that is already known.
+func (c *Catalog) open(ctx context.Context, r *Relation, listing *dataset.Listing, locate dataset.Locator) error {
+	spec := listing.Spec
+	name := fmt.Sprintln(spec.Path, spec.Format, spec.Options.Values, spec.Options.Schema, spec.Options.Zone)
+	r.Fingerprint = listing.Fingerprint()
+	c.mu.Lock()
+	known := c.opened[name]
+	c.mu.Unlock()
+	if known.fingerprint == r.Fingerprint {
+		r.Table = known.table.Following(locate)
+		return nil
+	}
+	table, err := dataset.Open(ctx, listing, locate)
+	if err != nil {
+		return err
+	}
+	if r.Table = table; !table.Moved() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if len(c.opened) >= maxOpened {
+			clear(c.opened)
+		}
+		c.opened[name] = openedFiles{r.Fingerprint, table}
+	}
+	return nil
+}
+
+// tableFiles is a table's files, and the way to follow them for the rest of the statement.
+type tableFiles struct {
+	listing *dataset.Listing
+	locate  dataset.Locator
+}
+
+// listForReading runs under the warehouse's lock.
+func (c *Catalog) listForReading(ctx context.Context, table *Object) (*tableFiles, error) {
+	listing, err := c.list(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	files := &tableFiles{listing: listing}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.holds > 0 && c.lease == nil && c.rehearsal == nil {
+		c.lease = c.journal.Lease()
+	}
+	if c.lease != nil {
+		files.locate = c.lease.Locator()
+	}
+	return files, nil
+}
+
+func (c *Catalog) list(ctx context.Context, table *Object) (*dataset.Listing, error) {
+	spec := c.spec(table, table.folder)
+	if isPattern(table.Location) {
+		return dataset.List(ctx, spec)
+	}
+	partitions, err := c.partitions(table, nil)
+	if err != nil {
+		return nil, err
+	}
+	return dataset.ListTable(ctx, spec, partitions)
+}
+
+func isPattern(path string) bool {
+	if !strings.ContainsAny(path, "*?[{") {
+		return false
+	}
+	return dataset.CheckExists(path) == nil && !exists(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// partitions returns those of a table's partitions that are attached and that the selector picks.
+func (c *Catalog) partitions(table *Object, selector dataset.Selector) ([]dataset.Partition, error) {
+	if table.folder == "" {
+		return nil, nil // a rehearsal has made the table
+	}
+	all, err := dataset.Partitions(table.folder, table.PartitionFields(), c.settings.Zone())
+	return slices.DeleteFunc(all, func(p dataset.Partition) bool {
+		_, detached := slices.BinarySearch(table.Detached, p.Name())
+		return detached || !selector.Matches(p)
+	}), err
+}
+
+// Infer returns the columns that a table would take from the files at its
+// Location, with partition columns last, and how many of those there are.
+func (c *Catalog) Infer(ctx context.Context, table *Object) (columns []Column, partitionColumns int, err error) {
+	if table.Columns != nil && dataset.CheckExists(table.Location) != nil {
+		return table.Columns, 0, nil
+	}
+	listing, err := listPath(ctx, c.spec(table, table.Location))
+	if err != nil {
+		return nil, 0, err
+	}
+	names := listing.PartitionNames()
+	if table.Columns != nil && len(names) == 0 {
+		return table.Columns, 0, nil
+	}
+	var r Relation
+	if err := c.open(ctx, &r, listing, nil); err != nil {
+		return nil, 0, err
+	}
+	columns = ColumnsOf(r.Table.Schema())
+	for i, column := range columns {
+		if declared := dataset.FieldIndex(table.Fields(), column.Name); declared >= 0 {
+			columns[i] = table.Columns[declared]
+		}
+	}
+	columns, err = MoveLast(columns, names)
+	return columns, len(names), err
+}
+
+// MoveLast returns the columns with the named ones at the end, in that order.
+func MoveLast(columns []Column, names []string) ([]Column, error) {
+	moved := slices.Clone(columns)
+	for done, name := range names {
+		i := slices.IndexFunc(moved, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+		if i < 0 {
+			return nil, sqlerr.New("COLUMN_NOT_DEFINED_IN_TABLE", "The partition column `%s` is not a column of the table.", name)
+		} else if i >= len(moved)-done {
+			return nil, sqlerr.New("COLUMN_ALREADY_EXISTS", "The partition column `%s` is named twice.", name)
+		}
+		column := moved[i]
+		moved = append(slices.Delete(moved, i, i+1), column)
+	}
+	return moved, nil
+}

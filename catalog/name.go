@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+// maxNameLength is the limit of Hive's metastore, and leaves room in any file system.
+const maxNameLength = 128
+
+// key names an object, in lower case. A local temporary view has no database.
+type key struct{ database, name string }
+
+func (k key) parts() []string {
+	switch k.database {
+	case "":
+		return []string{k.name}
+	case GlobalDatabase:
+		return []string{k.database, k.name}
+	}
+	return []string{Name, k.database, k.name}
+}
+
+func (k key) String() string { return Quote(k.parts()) }
+
+// folder returns where a managed table's files are, relative to the warehouse.
+func (k key) folder() string { return filepath.Join(databaseFolder(k.database), k.name) }
+
+func databaseFolder(database string) string {
+	if database == DefaultDatabase {
+		return "."
+	}
+	return database + ".db"
+}
+
+// Quote returns a name as messages show it.
+func Quote(name []string) string {
+	parts := make([]string, len(name))
+	for i, part := range name {
+		parts[i] = "`" + strings.ReplaceAll(part, "`", "``") + "`"
+	}
+	return strings.Join(parts, ".")
+}
+
+// SQLName returns a name as it is written in SQL, with backticks only where they are needed.
+func SQLName(name []string) string {
+	parts := make([]string, len(name))
+	for i, part := range name {
+		parts[i] = types.QuoteName(part)
+	}
+	return strings.Join(parts, ".")
+}
+
+// qualify returns the key of a name that is not a local temporary view's.
+func qualify(name []string, database string) (key, error) {
+	last := len(name) - 1
+	if last > 0 {
+		var err error
+		if database, err = databaseName(name[:last]); err != nil {
+			return key{}, err
+		}
+	}
+	return key{database, strings.ToLower(name[last])}, nil
+}
+
+func databaseName(name []string) (string, error) {
+	if len(name) > 1 && strings.EqualFold(name[0], Name) {
+		name = name[1:]
+	}
+	if len(name) != 1 || name[0] == "" {
+		return "", sqlerr.New("REQUIRES_SINGLE_PART_NAMESPACE", "%s is not a database: the only catalog is %s.", Quote(name), Name)
+	}
+	return strings.ToLower(name[0]), nil
+}
+
+// checkName admits, as Spark does, only names that are safe as a folder's.
+func checkName(name string) error {
+	if name == "" || len(name) > maxNameLength || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+		return sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME",
+			"`%s` cannot name a table, view or database: a name is up to %d letters, digits and underscores.", name, maxNameLength)
+	}
+	return nil
+}
+
+// scope says what names mean in some query.
+type scope struct {
+	database string
+	// A view is closed: it sees only the temporary views that it saw when it was
+	// made, so that a later one cannot take the place of its table.
+	closed    bool
+	temporary []string
+	// moment, if not 0, picks a rehearsal's earlier state.
+	moment int
+}
+
+const scopeSeparator = "\x00"
+
+func (s scope) encode() string {
+	return strings.Join(append([]string{s.database, strconv.Itoa(s.moment)}, s.temporary...), scopeSeparator)
+}
+
+func (c *Catalog) decodeScope(text string) scope {
+	parts := strings.Split(text, scopeSeparator)
+	switch {
+	case text == "":
+		return scope{database: c.Database()}
+	case len(parts) == 1:
+		return scope{database: strings.ToLower(text)}
+	}
+	moment, _ := strconv.Atoi(parts[1]) // encode wrote it
+	return scope{database: parts[0], closed: true, temporary: parts[2:], moment: moment}
+}
+
+// findTemporary returns the temporary view that a name means, or nil.
+func (s scope) findTemporary(temporary map[key]*Object, name []string) *Object {
+	k, err := qualify(name, "")
+	if err != nil || k.database == "" && s.closed && !slices.Contains(s.temporary, k.name) {
+		return nil
+	}
+	return temporary[k]
+}

@@ -1,0 +1,134 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Partitions returns the names of a table's partitions that the selector picks, sorted.
+func (c *Catalog) Partitions(ctx context.Context, table *Object, selector dataset.Selector) (names []string, err error) {
+	err = c.read(ctx, func(*state) error {
+		partitions, err := c.partitions(table, selector)
+		names = partitionNames(partitions)
+		return err
+	})
+	return names, err
+}
+
+func partitionNames(partitions []dataset.Partition) []string {
+	names := make([]string, len(partitions))
+	for i, p := range partitions {
+		names[i] = p.Name()
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// AddPartitions makes empty partitions, or attaches dropped ones again. Each selector has every column.
+func (c *Catalog) AddPartitions(ctx context.Context, found *Object, partitions []dataset.Selector, ifExists IfExists) error {
+	return c.updateObject(ctx, found, func(ch *change, table *Object) error {
+		var added []string
+		for _, selector := range partitions {
+			existing, err := c.partitions(table, selector)
+			switch {
+			case err != nil:
+				return err
+			case len(existing) == 0:
+				added = append(added, ch.makePartition(table, selector))
+			case ifExists == Fail && table.Location == "":
+				// A folder in a Location is a partition at once, but a script for Spark has yet to add it.
+				return sqlerr.New("PARTITIONS_ALREADY_EXIST", "%s already has the partition %s.", table.key, existing[0].Name())
+			}
+		}
+		ch.attach(table, added)
+		return nil
+	})
+}
+
+// makePartition makes sure that a partition has a folder, and returns its name.
+func (ch *change) makePartition(table *Object, names []string) string {
+	plan, folder := ch.files(table)
+	plan.MakeFolder(filepath.Join(folder, filepath.Join(names...)))
+	return dataset.Partition{Names: names}.Name()
+}
+
+// attach lets the named partitions be read again, if they had been dropped.
+func (ch *change) attach(table *Object, names []string) {
+	slices.Sort(names)
+	changed := table.copy()
+	changed.Detached = slices.DeleteFunc(slices.Clone(table.Detached), func(name string) bool {
+		_, named := slices.BinarySearch(names, name)
+		return named
+	})
+	ch.put(changed)
+}
+
+// DropPartitions removes partitions. A table with a Location only stops reading them.
+func (c *Catalog) DropPartitions(ctx context.Context, found *Object, selectors []dataset.Selector, ifExists bool) error {
+	return c.updateObject(ctx, found, func(ch *change, table *Object) error {
+		var dropped []dataset.Partition
+		for _, selector := range selectors {
+			picked, err := c.partitions(table, selector)
+			if err != nil {
+				return err
+			}
+			if len(picked) == 0 && !ifExists {
+				return noSuchPartition(table, selector)
+			}
+			dropped = append(dropped, picked...)
+		}
+		if table.Location == "" {
+			return ch.retirePartitions(table, dropped)
+		}
+		changed := table.copy()
+		changed.Detached = slices.Sorted(slices.Values(slices.Concat(table.Detached, partitionNames(dropped))))
+		ch.put(changed)
+		return nil
+	})
+}
+
+func noSuchPartition(table *Object, selector dataset.Selector) error {
+	named := slices.DeleteFunc(slices.Clone(selector), func(name string) bool { return name == "" })
+	return sqlerr.New("PARTITIONS_NOT_FOUND", "%s has no partition %s.", table.key, strings.Join(named, "/"))
+}
+
+// retirePartitions takes out partitions, and the folders above them that this leaves empty.
+func (ch *change) retirePartitions(table *Object, partitions []dataset.Partition) error {
+	plan, folder := ch.files(table)
+	parents := map[string]bool{}
+	for _, p := range partitions {
+		path := filepath.Join(folder, p.Folder)
+		if err := plan.Retire(path); err != nil {
+			return err
+		}
+		parents[filepath.Dir(path)] = true
+	}
+	for _, parent := range slices.Sorted(maps.Keys(parents)) {
+		plan.Prune(parent, folder)
+	}
+	return nil
+}
+
+// Truncate removes the rows of a managed table's partitions that the selector picks. The partitions stay.
+func (c *Catalog) Truncate(ctx context.Context, found *Object, selector dataset.Selector) error {
+	return c.updateObject(ctx, found, func(ch *change, table *Object) error {
+		picked, err := c.partitions(table, selector)
+		if err != nil {
+			return err
+		}
+		if len(picked) == 0 && len(selector) > 0 && !slices.Contains(selector, "") {
+			return noSuchPartition(table, selector)
+		}
+		listing, err := dataset.ListTable(ctx, c.spec(table, table.folder), picked)
+		if err != nil {
+			return err
+		}
+		return ch.retireFiles(table, listing.Files)
+	})
+}

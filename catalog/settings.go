@@ -1,0 +1,243 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Settings are a session's Spark settings. One that would change answers is obeyed or
+// refused; any other is only remembered. The methods may be called concurrently.
+type Settings struct {
+	warehouse  string
+	systemZone func() string
+
+	mu     sync.Mutex
+	values map[string]string
+}
+
+// Setting is a setting as SET lists it.
+type Setting struct{ Key, Value, Summary string }
+
+func newSettings(warehouse string) *Settings {
+	return &Settings{warehouse: warehouse, systemZone: sync.OnceValue(systemZone), values: map[string]string{}}
+}
+
+// systemZone returns the name of the zone that TZ or the system gives, or else its present offset.
+func systemZone() string {
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		name, _ = os.Readlink("/etc/localtime") // not every system has the link
+	}
+	if _, region, ok := strings.Cut(name, "zoneinfo/"); ok {
+		name = region
+	}
+	if name = strings.TrimPrefix(name, ":"); checkZone(name) == "" {
+		return name
+	}
+	if offset := time.Now().Format("Z07:00"); offset != "Z" {
+		return offset
+	}
+	return "UTC"
+}
+
+// Lookup returns a setting's value, or its default. ok is false if it has neither.
+func (s *Settings) Lookup(key string) (value string, ok bool) {
+	if value, ok = s.explicit(key); ok {
+		return value, true
+	}
+	switch known, ok := obeyed[key]; {
+	case key == KeyTimeZone:
+		return s.systemZone(), true
+	case key == keyWarehouse:
+		return s.warehouse, true
+	case ok:
+		return known.fallback, true
+	}
+	return fixedValue(key)
+}
+
+// Get is Lookup with "" for a setting that has no value.
+func (s *Settings) Get(key string) string {
+	value, _ := s.Lookup(key)
+	return value
+}
+
+func (s *Settings) explicit(key string) (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	value, ok := s.values[key]
+	return value, ok
+}
+
+// Set changes a setting.
+func (s *Settings) Set(key, value string) error {
+	known, isObeyed := obeyed[key]
+	only, isFixed := fixedValue(key)
+	if isObeyed || isFixed {
+		value = strings.TrimSpace(value)
+	}
+	switch {
+	case key == keyWarehouse:
+		return sqlerr.New("CANNOT_MODIFY_STATIC_CONFIG", "The warehouse cannot change in a session.").Suggest("Start gsql with --warehouse.")
+	case isObeyed:
+		if want := known.check(value); want != "" {
+			return sqlerr.New("INVALID_CONF_VALUE", "%s must be %s, but is '%s'.", key, want, value)
+		}
+	case isFixed && !strings.EqualFold(value, only):
+		return sqlerr.Unsupported("%s=%s, which would change answers", key, value).Suggest("It can only be %s.", only)
+	case !isFixed:
+		if meant := misspelt(key); meant != "" {
+			return sqlerr.New("SQL_CONF_NOT_FOUND", "There is no setting %s.", key).Suggest("Did you mean %s?", meant)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.values[key] = value
+	return nil
+}
+
+// misspelt returns the obeyed setting that key misses by a letter or two, or "". Spark would take the slip for a new key.
+func misspelt(key string) string {
+	for known := range obeyed {
+		if len(key) <= len(known)+2 && levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(known)) <= 2 {
+			return known
+		}
+	}
+	return ""
+}
+
+// Reset gives a setting its default again; with an empty key, every setting.
+func (s *Settings) Reset(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.values, key); key == "" {
+		clear(s.values)
+	}
+}
+
+// Changed returns the settings that have been set, sorted.
+func (s *Settings) Changed() []Setting {
+	s.mu.Lock()
+	keys := slices.Sorted(maps.Keys(s.values))
+	s.mu.Unlock()
+	return s.describe(keys)
+}
+
+// Obeyed returns the settings that change what gsql does, sorted.
+func (s *Settings) Obeyed() []Setting { return s.describe(slices.Sorted(maps.Keys(obeyed))) }
+
+func (s *Settings) describe(keys []string) []Setting {
+	settings := make([]Setting, len(keys))
+	for i, key := range keys {
+		settings[i] = Setting{Key: key, Value: s.Get(key), Summary: obeyed[key].summary}
+	}
+	return settings
+}
+
+// Zone returns the session's time zone.
+func (s *Settings) Zone() *time.Location {
+	zone, _ := datetime.LoadZone(s.Get(KeyTimeZone)) // Set has checked it
+	return zone
+}
+
+// BroadcastThreshold returns the bytes up to which a join's side is broadcast unasked, or -1.
+func (s *Settings) BroadcastThreshold() int64 {
+	bytes, _ := parseSize(s.Get(keyThreshold))
+	return max(bytes, -1)
+}
+
+// Adaptive reports whether a join may change its strategy while it runs.
+func (s *Settings) Adaptive() bool { return s.flag(keyAdaptive) }
+
+// ShufflePartitions returns the number of partitions that has been asked for, or 0.
+func (s *Settings) ShufflePartitions() int {
+	if _, set := s.explicit(keyPartitions); !set {
+		return 0
+	}
+	return s.number(keyPartitions)
+}
+
+// RecursionLevelLimit returns the most rounds of a recursive CTE.
+func (s *Settings) RecursionLevelLimit() int {
+	if limit := s.number(keyRecursion); limit >= 0 {
+		return limit
+	}
+	return math.MaxInt32
+}
+
+// DefaultFormat returns the format of a table that names none.
+func (s *Settings) DefaultFormat() string { return strings.ToLower(s.Get(keyDefaultFormat)) }
+
+func (s *Settings) flag(key string) bool { return strings.EqualFold(s.Get(key), "true") }
+
+func (s *Settings) number(key string) int {
+	n, _ := strconv.Atoi(s.Get(key)) // Set has checked it
+	return n
+}
+
+// writeOptions returns the options that the settings give to a write, unless it has its own.
+func (s *Settings) writeOptions(format string) map[string]string {
+	options := map[string]string{dataset.OptionMaxRecords: s.Get(keyMaxRecords)}
+	if codec, set := s.explicit(keyCompression); set && format == "parquet" {
+		options["compression"] = codec
+	}
+	return options
+}
+
+// parseSize reads bytes as Spark writes them: 1024, 1k, 20MB, -1.
+func parseSize(text string) (bytes int64, ok bool) {
+	text = strings.TrimSuffix(strings.ToLower(text), "b")
+	shift := 0
+	if text != "" {
+		if unit := strings.IndexByte("kmgtp", text[len(text)-1]); unit >= 0 {
+			text, shift = text[:len(text)-1], 10*(unit+1)
+		}
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return n << shift, err == nil && n<<shift>>shift == n
+}
+
+func checkSize(value string) string {
+	if _, ok := parseSize(value); !ok {
+		return "a size such as 1048576, 512k or 20MB, or -1"
+	}
+	return ""
+}
+
+func checkZone(value string) string {
+	if _, err := datetime.LoadZone(value); err != nil {
+		return "a region such as Europe/Paris or an offset such as +05:30"
+	}
+	return ""
+}
+
+func oneOf(choices ...string) func(string) string {
+	return func(value string) string {
+		if slices.ContainsFunc(choices, func(choice string) bool { return strings.EqualFold(choice, value) }) {
+			return ""
+		}
+		return "one of " + strings.Join(choices, ", ")
+	}
+}
+
+func between(least, most int) func(string) string {
+	return func(value string) string {
+		if n, err := strconv.Atoi(value); err == nil && n >= least && n <= most {
+			return ""
+		}
+		return fmt.Sprintf("a whole number from %d to %d", least, most)
+	}
+}

@@ -1,0 +1,203 @@
+// Package command runs the statements that are not queries: those that define,
+// fill, change and describe tables and views, and those that change settings.
+package command
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/sql"
+)
+
+// maxAttempts is how often a command is run while other sessions keep changing its table under it.
+const maxAttempts = 10
+
+// Engine binds and runs the queries inside commands.
+type Engine interface {
+	// Describe only binds. uses lists every table and view that the query reaches.
+	Describe(ctx context.Context, q *sql.Query) (fields []types.Field, uses []*catalog.Relation, err error)
+	// Run calls consume, concurrently for different workers. b is on loan, may be
+	// dictionary-encoded, and has the types that Describe gives. A query with ORDER BY
+	// arrives in order on worker 0.
+	Run(ctx context.Context, q *sql.Query, consume func(worker int, b *vector.Batch) error) error
+	Workers() int
+	MemoryLimit() int64
+	Functions() []function.Function
+}
+
+// Runner runs commands against a catalog.
+type Runner struct {
+	Catalog *catalog.Catalog
+	Engine  Engine
+	// DryRun checks commands without reading rows or changing the disk. What they
+	// create or drop does so only in the catalog's memory.
+	DryRun bool
+}
+
+// Rows is what a command prints.
+type Rows struct {
+	Fields []types.Field
+	Batch  *vector.Batch
+}
+
+// Query returns the query inside a command, or nil.
+func Query(stmt sql.Statement) *sql.Query {
+	switch s := stmt.(type) {
+	case *sql.CreateView:
+		return s.Query
+	case *sql.AlterView:
+		return s.Query
+	case *sql.CreateTable:
+		return s.Query
+	case *sql.Insert:
+		return s.Query
+	case *sql.InsertDirectory:
+		return s.Query
+	case *sql.Cache:
+		return s.Query
+	}
+	return nil
+}
+
+// Run runs a command. It returns nil for one that prints nothing.
+func (r *Runner) Run(ctx context.Context, stmt sql.Statement) (rows *Rows, err error) {
+	defer sqlerr.Recover(&err)
+	if r.DryRun {
+		r.Catalog.Rehearse()
+	}
+	defer r.Catalog.Hold(ctx)()
+	for range maxAttempts {
+		if rows, err = r.run(ctx, stmt); !errors.Is(err, catalog.ErrConflict) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, sqlerr.Place(err, stmt.Position())
+	}
+	return rows, nil
+}
+
+func (r *Runner) run(ctx context.Context, stmt sql.Statement) (*Rows, error) {
+	switch s := stmt.(type) {
+	case *sql.ShowSettings:
+		return r.showSettings(s), nil
+	case *sql.ShowTables:
+		return r.showTables(ctx, s)
+	case *sql.ShowDatabases:
+		return r.showDatabases(ctx, s)
+	case *sql.ShowColumns:
+		return r.showColumns(ctx, s)
+	case *sql.ShowPartitions:
+		return r.showPartitions(ctx, s)
+	case *sql.ShowFunctions:
+		return r.showFunctions(s), nil
+	case *sql.ShowCreateTable:
+		return r.showCreateTable(ctx, s)
+	case *sql.ShowProperties:
+		return r.showProperties(ctx, s)
+	case *sql.DescribeTable:
+		return r.describeTable(ctx, s)
+	case *sql.DescribeFunction:
+		return r.describeFunction(s)
+	case *sql.DescribeDatabase:
+		return r.describeDatabase(ctx, s)
+	}
+	return nil, r.change(ctx, stmt)
+}
+
+func (r *Runner) change(ctx context.Context, stmt sql.Statement) error {
+	switch s := stmt.(type) {
+	case *sql.Set:
+		return r.Catalog.Settings().Set(s.Key, s.Value)
+	case *sql.Reset:
+		r.Catalog.Settings().Reset(s.Key)
+		return nil
+	case *sql.Use:
+		return r.Catalog.Use(ctx, s.Database)
+	case *sql.CreateDatabase:
+		return r.createDatabase(ctx, s)
+	case *sql.DropDatabase:
+		return r.Catalog.DropDatabase(ctx, s.Name, s.IfExists, s.Cascade)
+	case *sql.CreateView:
+		return r.createView(ctx, s)
+	case *sql.AlterView:
+		return r.alterView(ctx, s)
+	case *sql.CreateTable:
+		return r.createTable(ctx, s)
+	case *sql.Drop:
+		return r.drop(ctx, s)
+	case *sql.Rename:
+		return r.rename(ctx, s)
+	case *sql.AddColumns:
+		return r.addColumns(ctx, s)
+	case *sql.SetProperties:
+		return r.setProperties(ctx, s)
+	case *sql.AddPartitions:
+		return r.addPartitions(ctx, s)
+	case *sql.DropPartitions:
+		return r.dropPartitions(ctx, s)
+	case *sql.RepairTable:
+		return r.repairTable(ctx, s)
+	case *sql.Truncate:
+		return r.truncate(ctx, s)
+	case *sql.Insert:
+		return r.insert(ctx, s)
+	case *sql.InsertDirectory:
+		return r.insertDirectory(ctx, s)
+	case *sql.Cache:
+		return r.cache(ctx, s)
+	case *sql.Uncache:
+		return r.checkExists(ctx, s.Name, s.IfExists)
+	case *sql.ClearCache:
+		return nil
+	case *sql.Refresh:
+		r.Catalog.Refresh()
+		return r.checkExists(ctx, s.Table, false)
+	}
+	return sqlerr.Internal("%T is not a command.", stmt)
+}
+
+// checkExists fails if a name is given and means nothing, unless that is allowed.
+func (r *Runner) checkExists(ctx context.Context, name []string, mayLack bool) error {
+	if len(name) == 0 {
+		return nil
+	}
+	_, err := r.Catalog.Find(ctx, name)
+	if mayLack && catalog.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// table finds a table for a command that a view cannot serve.
+func (r *Runner) table(ctx context.Context, name []string, command string) (*catalog.Object, error) {
+	o, err := r.Catalog.Find(ctx, name)
+	if err == nil && o.IsView() {
+		return nil, sqlerr.New("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "%s needs a table, but %s is a view.", command, catalog.Quote(o.Name()))
+	}
+	return o, err
+}
+
+// view finds a view for ALTER VIEW.
+func (r *Runner) view(ctx context.Context, name []string) (*catalog.Object, error) {
+	o, err := r.Catalog.Find(ctx, name)
+	if err == nil && !o.IsView() {
+		return nil, sqlerr.New("EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "ALTER VIEW needs a view, but %s is a table.", catalog.Quote(o.Name()))
+	}
+	return o, err
+}
+
+func ifExists(keep, replace bool) catalog.IfExists {
+	switch {
+	case replace:
+		return catalog.Replace
+	case keep:
+		return catalog.Keep
+	}
+	return catalog.Fail
+}

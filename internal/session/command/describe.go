@@ -1,0 +1,208 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/sql"
+	"github.com/gsql/gsql/stats"
+)
+
+// describe returns a definition with the columns that a query would find now.
+func (r *Runner) describe(ctx context.Context, name []string) (*catalog.Object, error) {
+	o, err := r.Catalog.Find(ctx, name)
+	if catalog.IsPath(name, err) {
+		o, err = &catalog.Object{}, nil
+	}
+	if err != nil || !o.IsView() {
+		return o, err
+	}
+	fields, _, err := r.Engine.Describe(ctx, selectFrom(&sql.Table{Name: name}, &sql.Star{}))
+	if err != nil {
+		return nil, err
+	}
+	now, declared := *o, o.Fields()
+	now.Columns = catalog.ColumnsOf(fields)
+	for i, field := range fields {
+		if d := dataset.FieldIndex(declared, field.Name); d >= 0 {
+			now.Columns[i].Comment = o.Columns[d].Comment
+		}
+	}
+	return &now, nil
+}
+
+func (r *Runner) describeTable(ctx context.Context, s *sql.DescribeTable) (*Rows, error) {
+	o, err := r.describe(ctx, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	var analyzed *stats.Table
+	if s.Extended {
+		if analyzed, err = r.currentStats(ctx, s.Table); err != nil {
+			return nil, err
+		}
+	}
+	if s.Column != nil {
+		return r.describeColumn(o, s, analyzed)
+	}
+	rows := newRows("col_name", "data_type", "comment")
+	addColumns(rows, o.Columns)
+	if o.PartitionColumns > 0 {
+		rows.add("# Partition Information", "", "")
+		rows.add("# col_name", "data_type", "comment")
+		addColumns(rows, o.Columns[len(o.DataFields()):])
+	}
+	if s.Extended && !o.Temporary() {
+		addHeading(rows, "# Detailed Table Information")
+		addDetails(rows, o, analyzed)
+	}
+	defaults := slices.DeleteFunc(slices.Clone(o.Columns), func(c catalog.Column) bool { return c.Default == "" })
+	if len(defaults) > 0 {
+		addHeading(rows, "# Column Default Values")
+	}
+	for _, column := range defaults {
+		rows.add(column.Name, column.Type.String(), column.Default)
+	}
+	return rows, nil
+}
+
+// currentStats returns what ANALYZE found for a table whose files have not changed since, or nil.
+func (r *Runner) currentStats(ctx context.Context, name []string) (*stats.Table, error) {
+	relation, err := r.Catalog.Lookup(ctx, name, "")
+	if err != nil || relation.Table == nil || relation.StatsFingerprint != relation.Fingerprint {
+		return nil, err
+	}
+	return relation.Stats, nil
+}
+
+func addColumns(rows *Rows, columns []catalog.Column) {
+	for _, column := range columns {
+		var comment any
+		if column.Comment != "" {
+			comment = column.Comment
+		}
+		rows.add(column.Name, column.Type.String(), comment)
+	}
+}
+
+func addHeading(rows *Rows, heading string) {
+	rows.add("", "", "")
+	rows.add(heading, "", "")
+}
+
+func addDetails(rows *Rows, o *catalog.Object, analyzed *stats.Table) {
+	database, name := splitName(o)
+	kind, text, counted := "MANAGED", "", ""
+	if o.IsView() {
+		kind, text = "VIEW", o.Query.Text
+	} else if o.Location != "" {
+		kind = "EXTERNAL"
+	}
+	if analyzed != nil {
+		counted = fmt.Sprintf("%.0f rows", analyzed.Rows)
+	}
+	for _, detail := range [][2]string{
+		{"Catalog", catalog.Name}, {"Database", database}, {"Table", name}, {"Type", kind}, {"Provider", o.Format},
+		{"Comment", o.Comment}, {"View Text", text}, {"Table Properties", clause("[%s]", pairs(o.Properties, "%s=%s"))},
+		{"Statistics", counted}, {"Location", clause("file:%s", o.Folder())}, {"Storage Properties", clause("[%s]", pairs(o.Options, "%s=%s"))},
+	} {
+		if detail[1] != "" {
+			rows.add(detail[0], detail[1], "")
+		}
+	}
+}
+
+// pairs lists a map's entries in order, each in a layout for its key and value.
+func pairs(values map[string]string, layout string) string {
+	var entries []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		entries = append(entries, fmt.Sprintf(layout, key, values[key]))
+	}
+	return strings.Join(entries, ", ")
+}
+
+func (r *Runner) describeColumn(o *catalog.Object, s *sql.DescribeTable, analyzed *stats.Table) (*Rows, error) {
+	if len(s.Column) > 1 {
+		return nil, sqlerr.Unsupported("DESCRIBE of a nested or qualified column")
+	}
+	i := dataset.FieldIndex(o.Fields(), s.Column[0])
+	if i < 0 {
+		return nil, noSuchColumn(s.Column[0], o.Fields())
+	}
+	column, rows := o.Columns[i], newRows("info_name", "info_value")
+	rows.add("col_name", column.Name)
+	rows.add("data_type", column.Type.String())
+	rows.add("comment", cmp.Or(column.Comment, "NULL"))
+	if !s.Extended {
+		return rows, nil
+	}
+	figures := map[string]any{}
+	if analyzed != nil && i < len(analyzed.Columns) && (analyzed.Columns[i].Distinct > 0 || analyzed.Columns[i].Nulls > 0) {
+		figures = r.figures(analyzed.Columns[i], analyzed.Rows, column.Type.Plain())
+	}
+	for _, name := range []string{"min", "max", "num_nulls", "distinct_count", "avg_col_len", "max_col_len", "histogram"} {
+		rows.add(name, cmp.Or(figures[name], any("NULL")))
+	}
+	return rows, nil
+}
+
+// figures returns a column's statistics as text, under Spark's names.
+func (r *Runner) figures(c stats.Column, rows float64, t *types.Type) map[string]any {
+	figures := map[string]any{"num_nulls": fmt.Sprintf("%.0f", c.Nulls*rows), "distinct_count": fmt.Sprintf("%.0f", c.Distinct)}
+	for name, value := range map[string]any{"min": c.Range.Min, "max": c.Range.Max} {
+		figures[name], _ = cast.Value(value, t, types.String, r.storeOptions()) // every value has a text
+	}
+	if width := cmp.Or(float64(t.Width()), c.Width); width > 0 {
+		figures["avg_col_len"] = fmt.Sprintf("%.0f", width)
+	}
+	return figures
+}
+
+func (r *Runner) describeDatabase(ctx context.Context, s *sql.DescribeDatabase) (*Rows, error) {
+	db, folder, err := r.Catalog.FindDatabase(ctx, s.Name)
+	if err != nil {
+		return nil, err
+	}
+	rows := newRows("info_name", "info_value")
+	rows.add("Catalog Name", catalog.Name)
+	rows.add("Namespace Name", strings.ToLower(s.Name[len(s.Name)-1]))
+	rows.add("Comment", db.Comment)
+	rows.add("Location", "file:"+folder)
+	if s.Extended {
+		rows.add("Properties", clause("(%s)", pairs(db.Properties, "(%s,%s)")))
+	}
+	return rows, nil
+}
+
+// function returns the entry that has a name or alias, or nil.
+func (r *Runner) function(name string) *function.Function {
+	for _, f := range r.Engine.Functions() {
+		if f.Name == name || slices.Contains(f.Aliases, name) {
+			return &f
+		}
+	}
+	return nil
+}
+
+func (r *Runner) describeFunction(s *sql.DescribeFunction) (*Rows, error) {
+	name := strings.ToLower(s.Name)
+	f := r.function(name)
+	if f == nil {
+		return nil, sqlerr.New("UNRESOLVED_ROUTINE", "There is no function named `%s`.", s.Name).SuggestNearest(name, r.functionNames())
+	}
+	lines := []string{"Function: " + name, "Usage: " + f.Usage + " - " + f.Summary}
+	if s.Extended && len(f.Aliases) > 0 {
+		lines = append(lines, "Names: "+f.Name+", "+strings.Join(f.Aliases, ", "))
+	}
+	return listOf("function_desc", lines), nil
+}

@@ -1,0 +1,140 @@
+package command
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/sql"
+)
+
+// selector turns PARTITION (..) into folder names. A column without a value matches any.
+func (r *Runner) selector(table *catalog.Object, spec []sql.PartitionValue) (dataset.Selector, error) {
+	if len(spec) == 0 {
+		return nil, nil
+	}
+	fields := table.PartitionFields()
+	selector := make(dataset.Selector, len(fields))
+	for _, p := range spec {
+		i := dataset.FieldIndex(fields, p.Name)
+		if i < 0 {
+			return nil, sqlerr.New("PARTITIONS_NOT_FOUND", "`%s` is not a partition column of %s.", p.Name, catalog.Quote(table.Name())).
+				SuggestNearest(p.Name, fieldNames(fields)).At(p.Pos)
+		}
+		if p.Value == nil {
+			continue
+		}
+		value, err := r.partitionValue(p.Value, fields[i].Type)
+		if err == nil {
+			selector[i], err = dataset.FolderName(fields[i].Name, vector.Of(fields[i].Type.Plain(), value), 0, r.Catalog.Settings().Zone())
+		}
+		if err != nil {
+			return nil, sqlerr.Place(err, p.Pos)
+		}
+	}
+	return selector, nil
+}
+
+// partitionValue converts a literal as Spark does: to text, and from that to the column's type.
+func (r *Runner) partitionValue(e sql.Expr, to *types.Type) (value any, err error) {
+	o := r.storeOptions()
+	var from *types.Type
+	switch literal := e.(type) {
+	case *sql.DatetimeLiteral:
+		from = literal.Type
+		value, err = cast.Value(literal.Text, types.String, from, o)
+	case *sql.Literal:
+		from, value = literal.Type, literal.Value
+	}
+	if err == nil {
+		value, err = cast.Value(value, from, types.String, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if value == "" {
+		return nil, sqlerr.New("INVALID_PARTITION_VALUE", "A partition's value cannot be the empty string.").Suggest("Write NULL.")
+	}
+	return cast.Value(value, types.String, to, o)
+}
+
+// partitioned finds a partitioned table, and the selector for each of the specs.
+func (r *Runner) partitioned(ctx context.Context, name []string, command string, specs ...[]sql.PartitionValue) (*catalog.Object, []dataset.Selector, error) {
+	table, err := r.table(ctx, name, command)
+	if err != nil {
+		return nil, nil, err
+	}
+	if table.PartitionColumns == 0 {
+		class := "INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY"
+		if len(specs) == 0 {
+			class = "NOT_A_PARTITIONED_TABLE"
+		}
+		return nil, nil, sqlerr.New(class, "%s needs a partitioned table, and %s is not one.", command, catalog.Quote(table.Name()))
+	}
+	selectors := make([]dataset.Selector, len(specs))
+	for i, spec := range specs {
+		if open := slices.IndexFunc(spec, func(p sql.PartitionValue) bool { return p.Value == nil }); open >= 0 {
+			return nil, nil, sqlerr.New("INVALID_SQL_SYNTAX.EMPTY_PARTITION_VALUE", "%s needs a value for `%s`.", command, spec[open].Name).At(spec[open].Pos)
+		}
+		if selectors[i], err = r.selector(table, spec); err != nil {
+			return nil, nil, err
+		}
+	}
+	return table, selectors, nil
+}
+
+func (r *Runner) addPartitions(ctx context.Context, s *sql.AddPartitions) error {
+	table, selectors, err := r.partitioned(ctx, s.Table, "ADD PARTITION", s.Partitions...)
+	if err != nil {
+		return err
+	}
+	for _, selector := range selectors {
+		if slices.Contains(selector, "") {
+			return sqlerr.New("INVALID_PARTITION_OPERATION", "ADD PARTITION needs a value for each of %s.", fieldList(table.PartitionFields()))
+		}
+	}
+	return r.Catalog.AddPartitions(ctx, table, selectors, ifExists(s.IfNotExists || r.DryRun, false))
+}
+
+func (r *Runner) dropPartitions(ctx context.Context, s *sql.DropPartitions) error {
+	table, selectors, err := r.partitioned(ctx, s.Table, "DROP PARTITION", s.Partitions...)
+	if err != nil || r.DryRun {
+		return err
+	}
+	return r.Catalog.DropPartitions(ctx, table, selectors, s.IfExists)
+}
+
+// repairTable has little to do, since the folders are listed for each statement.
+func (r *Runner) repairTable(ctx context.Context, s *sql.RepairTable) error {
+	table, _, err := r.partitioned(ctx, s.Table, "REPAIR TABLE")
+	if err != nil || !s.Add {
+		return err
+	}
+	return r.Catalog.Alter(ctx, table, func(o *catalog.Object) error {
+		o.Detached = nil
+		return nil
+	})
+}
+
+func (r *Runner) truncate(ctx context.Context, s *sql.Truncate) error {
+	table, err := r.table(ctx, s.Table, "TRUNCATE TABLE")
+	selectors := []dataset.Selector{nil}
+	if err == nil && s.Partition != nil {
+		table, selectors, err = r.partitioned(ctx, s.Table, "TRUNCATE TABLE PARTITION", s.Partition)
+	}
+	switch {
+	case err != nil:
+		return err
+	case table.Location != "":
+		return sqlerr.New("UNSUPPORTED_FEATURE.TABLE_OPERATION", "As in Spark, a table with a LOCATION cannot be truncated.").
+			Suggest("Use INSERT OVERWRITE with a query that has no rows.")
+	case r.DryRun:
+		return nil
+	}
+	return r.Catalog.Truncate(ctx, table, selectors[0])
+}

@@ -1,0 +1,228 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/sql"
+)
+
+// newRows returns no rows of string columns.
+func newRows(names ...string) *Rows {
+	rows := &Rows{Batch: &vector.Batch{}}
+	for _, name := range names {
+		rows.addColumn(name, types.String)
+	}
+	return rows
+}
+
+func (r *Rows) addColumn(name string, t *types.Type) {
+	r.Fields, r.Batch.Columns = append(r.Fields, types.Field{Name: name, Type: t}), append(r.Batch.Columns, vector.New(t))
+}
+
+// add appends a row of boxed values.
+func (r *Rows) add(values ...any) {
+	for i, value := range values {
+		r.Batch.Columns[i].AppendValue(value)
+	}
+	r.Batch.Len++
+}
+
+func listOf(column string, values []string) *Rows {
+	rows := newRows(column)
+	for _, value := range values {
+		rows.add(value)
+	}
+	return rows
+}
+
+// like returns the test for a pattern of SHOW: regular expressions, separated by |, in
+// which * stands for any text. As in Spark, one that is not valid matches nothing.
+func like(pattern string) func(name string) bool {
+	var choices []*regexp.Regexp
+	for choice := range strings.SplitSeq(strings.TrimSpace(pattern), "|") {
+		if re, err := regexp.Compile("(?i)^(?:" + strings.ReplaceAll(choice, "*", ".*") + ")$"); err == nil {
+			choices = append(choices, re)
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(choices, func(re *regexp.Regexp) bool { return re.MatchString(name) })
+	}
+}
+
+func matching(names []string, pattern string) []string {
+	matches := like(pattern)
+	return slices.DeleteFunc(names, func(name string) bool { return !matches(name) })
+}
+
+func (r *Runner) showSettings(s *sql.ShowSettings) *Rows {
+	settings, rows := r.Catalog.Settings(), newRows("key", "value")
+	switch {
+	case s.Key != "":
+		value, ok := settings.Lookup(s.Key)
+		if !ok {
+			value = "<undefined>"
+		}
+		rows.add(s.Key, value)
+	case s.Verbose:
+		rows = newRows("key", "value", "meaning", "Since version")
+		for _, setting := range settings.Obeyed() {
+			rows.add(setting.Key, setting.Value, setting.Summary, "")
+		}
+	default:
+		for _, setting := range settings.Changed() {
+			rows.add(setting.Key, setting.Value)
+		}
+	}
+	return rows
+}
+
+// splitName returns the database, which is empty for a local temporary view, and the last part of a name.
+func splitName(o *catalog.Object) (database, name string) {
+	parts := append([]string{""}, o.Name()...)
+	return parts[len(parts)-2], parts[len(parts)-1]
+}
+
+func (r *Runner) showTables(ctx context.Context, s *sql.ShowTables) (*Rows, error) {
+	objects, err := r.Catalog.Objects(ctx, s.Database)
+	rows := newRows("namespace", strings.ToLower(kindName(s.Views))+"Name")
+	rows.addColumn("isTemporary", types.Boolean)
+	matches := like(s.Pattern)
+	for _, o := range objects {
+		if database, name := splitName(o); matches(name) && (o.IsView() || !s.Views) {
+			rows.add(database, name, o.Temporary())
+		}
+	}
+	return rows, err
+}
+
+func (r *Runner) showDatabases(ctx context.Context, s *sql.ShowDatabases) (*Rows, error) {
+	names, err := r.Catalog.Databases(ctx)
+	return listOf("namespace", matching(names, s.Pattern)), err
+}
+
+func (r *Runner) showColumns(ctx context.Context, s *sql.ShowColumns) (*Rows, error) {
+	o, err := r.describe(ctx, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	return listOf("col_name", fieldNames(o.Fields())), nil
+}
+
+func (r *Runner) showPartitions(ctx context.Context, s *sql.ShowPartitions) (*Rows, error) {
+	table, selectors, err := r.partitioned(ctx, s.Table, "SHOW PARTITIONS", s.Partition)
+	if err != nil {
+		return nil, err
+	}
+	names, err := r.Catalog.Partitions(ctx, table, selectors[0])
+	return listOf("partition", names), err
+}
+
+func (r *Runner) showFunctions(s *sql.ShowFunctions) *Rows {
+	if s.UserOnly {
+		return newRows("function")
+	}
+	return listOf("function", matching(r.functionNames(), s.Pattern))
+}
+
+func (r *Runner) functionNames() []string {
+	var names []string
+	for _, f := range r.Engine.Functions() {
+		names = append(append(names, f.Name), f.Aliases...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *Runner) showProperties(ctx context.Context, s *sql.ShowProperties) (*Rows, error) {
+	o, err := r.Catalog.Find(ctx, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	rows := newRows("key", "value")
+	switch value, ok := o.Properties[s.Key]; {
+	case o.Temporary():
+	case ok:
+		rows.add(s.Key, value)
+	case s.Key != "":
+		rows.add(s.Key, fmt.Sprintf("Table %s does not have property: %s", catalog.SQLName(o.Name()), s.Key))
+	default:
+		for _, key := range slices.Sorted(maps.Keys(o.Properties)) {
+			rows.add(key, o.Properties[key])
+		}
+	}
+	return rows, nil
+}
+
+func (r *Runner) showCreateTable(ctx context.Context, s *sql.ShowCreateTable) (*Rows, error) {
+	o, err := r.Catalog.Find(ctx, s.Table)
+	if err != nil {
+		return nil, err
+	}
+	if o.Temporary() {
+		return nil, notStored(o, "SHOW CREATE TABLE")
+	}
+	return listOf("createtab_stmt", []string{createStatement(o)}), nil
+}
+
+func createStatement(o *catalog.Object) string {
+	name := o.Name()
+	if o.IsView() {
+		name = name[1:]
+	}
+	var columns []string
+	for _, column := range o.Columns {
+		text := types.QuoteName(column.Name)
+		if !o.IsView() {
+			text += " " + column.Type.SQL()
+		}
+		columns = append(columns, text+clause(" DEFAULT %s", column.Default)+clause(" COMMENT %s", quoted(column.Comment)))
+	}
+	text := fmt.Sprintf("CREATE %s %s (\n  %s)\n", kindName(o.IsView()), catalog.SQLName(name), strings.Join(columns, ",\n  "))
+	var partitions []string
+	for _, field := range o.PartitionFields() {
+		partitions = append(partitions, types.QuoteName(field.Name))
+	}
+	text += clause("USING %s\n", o.Format) + clause("OPTIONS (%s)\n", propertyList(o.Options)) +
+		clause("PARTITIONED BY (%s)\n", strings.Join(partitions, ", ")) + clause("COMMENT %s\n", quoted(o.Comment)) +
+		clause("LOCATION %s\n", quoted(o.Location)) + clause("TBLPROPERTIES (%s)\n", propertyList(o.Properties))
+	if o.IsView() {
+		text += "AS " + o.Query.Text + "\n"
+	}
+	return text
+}
+
+// clause formats a value, unless it is empty.
+func clause(format, value string) string {
+	if value == "" {
+		return ""
+	}
+	return fmt.Sprintf(format, value)
+}
+
+func stringLiteral(text string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
+}
+
+// quoted is stringLiteral, except that the empty text stays empty.
+func quoted(text string) string {
+	if text == "" {
+		return ""
+	}
+	return stringLiteral(text)
+}
+
+func propertyList(properties map[string]string) string {
+	var entries []string
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		entries = append(entries, "\n  "+stringLiteral(key)+" = "+stringLiteral(properties[key]))
+	}
+	return strings.Join(entries, ",")
+}

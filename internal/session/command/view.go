@@ -1,0 +1,168 @@
+package command
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/sql"
+)
+
+func (r *Runner) createView(ctx context.Context, s *sql.CreateView) error {
+	if s.Query == nil {
+		return r.createFileView(s)
+	}
+	name, err := r.viewName(s)
+	if err != nil {
+		return err
+	}
+	view, err := r.defineView(ctx, s, name)
+	switch {
+	case err != nil:
+		return err
+	case s.Temporary:
+		return r.Catalog.CreateTemporary(s.Name, s.Global, view, ifExists(s.IfNotExists, s.Replace))
+	}
+	return r.Catalog.Create(ctx, s.Name, view, ifExists(s.IfNotExists, s.Replace), nil)
+}
+
+// viewName returns the name that relations will have for a new view.
+func (r *Runner) viewName(s *sql.CreateView) ([]string, error) {
+	name := strings.ToLower(s.Name[0])
+	switch {
+	case s.Global:
+		return []string{catalog.GlobalDatabase, name}, nil
+	case s.Temporary:
+		return []string{name}, nil
+	}
+	return r.Catalog.Qualify(s.Name)
+}
+
+// createFileView reads no file: a script may declare many more views than it uses.
+func (r *Runner) createFileView(s *sql.CreateView) (err error) {
+	view := &catalog.Object{Comment: s.Comment}
+	if view.Format, err = formatName(s.Format); err != nil {
+		return err
+	}
+	if view.Options, view.Location, err = fileOptions(s.Options, ""); err != nil {
+		return err
+	}
+	if view.Location == "" {
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "The view names no files.").Suggest("Add OPTIONS (path '...').")
+	}
+	for _, column := range s.Columns {
+		if column.Default != nil {
+			return sqlerr.Unsupported("DEFAULT in a temporary view").At(column.Pos)
+		}
+		view.Columns = append(view.Columns, catalog.Column{Name: column.Name, Type: column.Type, Comment: column.Comment})
+	}
+	if err := checkDistinct(view.Columns); err != nil {
+		return err
+	}
+	return r.Catalog.CreateTemporary(s.Name, s.Global, view, ifExists(s.IfNotExists, s.Replace))
+}
+
+// defineView binds and checks the query of a view with the given full name.
+func (r *Runner) defineView(ctx context.Context, s *sql.CreateView, name []string) (*catalog.Object, error) {
+	fields, uses, err := r.Engine.Describe(ctx, s.Query)
+	if err != nil {
+		return nil, err
+	}
+	view := &catalog.Object{Columns: catalog.ColumnsOf(fields), Comment: s.Comment, Properties: propertyMap(s.Properties)}
+	if s.Columns != nil && len(s.Columns) != len(fields) {
+		return nil, sqlerr.New("CREATE_VIEW_COLUMN_ARITY_MISMATCH", "The view names %d columns, but its query has %d.", len(s.Columns), len(fields))
+	}
+	for i, column := range s.Columns {
+		view.Columns[i].Name, view.Columns[i].Comment = column.Name, column.Comment
+	}
+	if !s.Temporary {
+		if err := r.checkStorable(s, uses); err != nil {
+			return nil, err
+		}
+	}
+	replacesItself := slices.ContainsFunc(uses, func(used *catalog.Relation) bool { return !used.Indirect && slices.Equal(used.Name, name) })
+	if s.Replace && replacesItself {
+		return nil, sqlerr.New("RECURSIVE_VIEW", "The view %s would be defined by itself.", catalog.Quote(name)).
+			Suggest("Give the new view another name.")
+	}
+	view.Query = r.Catalog.NewQuery(excerpt(s.QueryText, s.QueryPos), fields, uses)
+	return view, checkDistinct(view.Columns)
+}
+
+// checkStorable fails for a view that would mean nothing to another session.
+func (r *Runner) checkStorable(s *sql.CreateView, uses []*catalog.Relation) error {
+	for _, used := range uses {
+		if used.Temporary && !used.Indirect {
+			return sqlerr.New("INVALID_TEMP_OBJ_REFERENCE", "A stored view cannot read the temporary view %s.", catalog.Quote(used.Name)).
+				Suggest("Make this view temporary too, or store the other.")
+		}
+	}
+	if has[sql.Parameter](s.Query) {
+		return sqlerr.Unsupported("parameters in a stored view")
+	}
+	if s.Columns != nil {
+		return nil
+	}
+	for _, item := range firstSelect(s.Query).Items {
+		if !r.isNamed(item) {
+			return sqlerr.New("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS", "Each column of a stored view needs a name.").
+				Suggest("Add AS and a name.").At(item.Position())
+		}
+	}
+	return nil
+}
+
+// isNamed reports whether a select item has a name that is not made up from its text.
+func (r *Runner) isNamed(item sql.Expr) bool {
+	switch e := item.(type) {
+	case *sql.Alias, *sql.Name, *sql.Star, *sql.Field, *sql.Index:
+		return true
+	case *sql.Cast:
+		return r.isNamed(e.Value)
+	case *sql.Call:
+		f := r.function(e.Name)
+		return f != nil && f.Kind == function.Generator
+	}
+	return false
+}
+
+func checkDistinct(columns []catalog.Column) error {
+	seen := map[string]bool{}
+	for _, column := range columns {
+		name := strings.ToLower(column.Name)
+		if seen[name] {
+			return sqlerr.New("COLUMN_ALREADY_EXISTS", "There is more than one column named `%s`.", column.Name).
+				Suggest("Give one of them another name.")
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+func (r *Runner) alterView(ctx context.Context, s *sql.AlterView) error {
+	old, err := r.view(ctx, s.Name)
+	if err != nil {
+		return err
+	}
+	definition := &sql.CreateView{Replace: true, Temporary: old.Temporary(), Query: s.Query, QueryText: s.QueryText, QueryPos: s.QueryPos}
+	view, err := r.defineView(ctx, definition, old.Name())
+	if err != nil {
+		return err
+	}
+	return r.Catalog.Alter(ctx, old, func(o *catalog.Object) error {
+		o.Columns, o.Query, o.Stats = view.Columns, view.Query, nil
+		return nil
+	})
+}
+
+// cache keeps no rows: the system's page cache holds the files, and a cached table must see later writes.
+func (r *Runner) cache(ctx context.Context, s *sql.Cache) error {
+	if s.Query == nil {
+		_, _, err := r.Engine.Describe(ctx, selectFrom(&sql.Table{At: s.At, Name: s.Name}, &sql.Star{At: s.At}))
+		return err
+	}
+	return r.createView(ctx, &sql.CreateView{At: s.At, Name: s.Name, Temporary: true, Query: s.Query, QueryText: s.QueryText, QueryPos: s.QueryPos})
+}
