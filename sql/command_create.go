@@ -126,7 +126,7 @@ func (c *cursor) createTable(table *CreateTable) Statement {
 	switch {
 	case c.accept("LIKE"):
 		table.Like = c.objectName()
-	case c.sees("(") && !c.peek(0).holdsQuery:
+	case c.sees("(") && (!c.peek(0).holdsQuery || c.inside(c.peek(0)).sees("FROM", "TABLE", "VALUES")): // likelier as columns
 		table.Columns = bracketList(c, (*cursor).columnDef)
 	}
 	if c.sees("USING") {

@@ -58,6 +58,7 @@ var commandCases = []struct{ text, want string }{
 		"CreateTable{Name:[t] IfNotExists Columns:[{Name:a Type:char(2) NotNull Default:('x' || 'y') DefaultText:'x' || 'y'} " +
 			"{Name:b Type:int}] Format:parquet PartitionBy:[b]}"},
 	{"CREATE TABLE t USING json LOCATION 'l' (SELECT 1)", "CreateTable{Name:[t] Format:json Location:l Query:<SELECT 1>}"},
+	{"CREATE TABLE t (from DATE)", "CreateTable{Name:[t] Columns:[{Name:from Type:date}]}"},
 	{"CREATE TABLE t LIKE u", "CreateTable{Name:[t] Like:[u]}"},
 	{"CREATE SCHEMA d WITH DBPROPERTIES (a 1)", "CreateDatabase{Name:[d] Properties:[{Key:a Value:1}]}"},
 	{"ALTER VIEW v RENAME TO w", "Rename{Name:[v] To:[w] View}"},

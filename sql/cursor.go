@@ -158,7 +158,7 @@ func (c *cursor) operandAt(ahead int) bool {
 func (c *cursor) fromClauseAt(ahead int) bool {
 	next := c.peek(ahead + 1)
 	return c.peek(ahead).key == "FROM" && next.kind != endToken && next.kind != symbolToken &&
-		!slices.Contains([]string{"FROM", "AS", "IS", "IN", "LIKE", "BETWEEN"}, next.key)
+		next.key != "FROM" && next.key != "AS" && next.key != "IS" && !c.predicateAt(ahead+1)
 }
 
 // bracket passes a round bracket and returns a cursor over its contents.

@@ -68,10 +68,12 @@ var noToken token
 // startsQuery tells a query from an expression or a join, which may begin with the same words.
 func (c *cursor) startsQuery() bool {
 	switch c.peek(0).key {
-	case "SELECT", "VALUES":
+	case "SELECT":
 		return c.operandAt(1)
+	case "VALUES":
+		return c.operandAt(1) && c.peek(1).key != "*" && !c.predicateAt(1)
 	case "TABLE", "FROM", "WITH":
-		return c.operandAt(1) && c.peek(1).kind != symbolToken
+		return c.operandAt(1) && c.peek(1).kind != symbolToken && !c.predicateAt(1)
 	case "(":
 		switch next := c.peek(1); next.key {
 		case "ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET", "|>":

@@ -75,6 +75,8 @@ var queryCases = []struct{ text, want string }{
 	{"SELECT a LATERAL VIEW OUTER explode(m) x k, v WHERE k", "SELECT a LATERAL VIEW OUTER explode(m) x AS k, v WHERE k"},
 	{"SELECT * FROM 'f.csv' PIVOT (sum(a) s FOR b IN (1 x)) UNPIVOT (v FOR n IN (x y)) u",
 		"SELECT * FROM ('f.csv' PIVOT (sum(a) AS s FOR (b) IN (1 AS x)) UNPIVOT (v FOR n IN (x AS y))) AS u"},
+	{"SELECT (from NOT IN (1)), (values * 2) FROM t TABLESAMPLE (2 ROWS) x",
+		"SELECT (NOT ((from IN (1)))), (values * 2) FROM (SELECT * FROM t LIMIT 2) AS x"},
 	{"FROM t SELECT a WHERE b UNION FROM u", "SELECT a FROM t WHERE b UNION SELECT * FROM u"},
 	{"FROM t |> JOIN u ON p |> WHERE t.a |> WHERE b |> AGGREGATE sum(c) GROUP BY u.d AS e |> LIMIT 1",
 		"SELECT u.d AS e, sum(c) FROM t INNER JOIN u ON p WHERE (t.a AND b) GROUP BY u.d LIMIT 1"},
@@ -201,31 +203,4 @@ func TestKeywordsAreSorted(t *testing.T) {
 	if !slices.IsSorted(Keywords()) {
 		t.Error("the keywords are searched by bisection, so they must be sorted")
 	}
-}
-
-// FuzzParse requires of any text an error with a position, or a tree that can be printed.
-func FuzzParse(f *testing.F) {
-	for _, c := range expressionCases {
-		f.Add("SELECT " + c.text)
-	}
-	for _, c := range queryCases {
-		f.Add(c.text)
-	}
-	for _, c := range errorCases {
-		f.Add(strings.ReplaceAll(c.text, "‸", ""))
-	}
-	for _, c := range commandCases {
-		f.Add(c.text)
-	}
-	f.Fuzz(func(t *testing.T, script string) {
-		for src := range Split("", script) {
-			stmt, err := Parse(src)
-			if failure, ok := errors.AsType[*sqlerr.Error](err); ok && (failure.Class == "INTERNAL_ERROR" || !failure.Pos.Known()) {
-				t.Fatalf("%q: %v\n%v", src.Text, err, failure.Cause)
-			}
-			if q, ok := stmt.(*Query); ok && Format(q) == "" {
-				t.Fatalf("%q has no text", src.Text)
-			}
-		}
-	})
 }

@@ -120,7 +120,7 @@ type File struct {
 type Derived struct {
 	At
 	Query *Query
-	// KeepsAliases marks the input of a pipe stage, whose columns keep their table qualifiers.
+	// KeepsAliases marks the input of a pipe stage or a TABLESAMPLE, whose columns keep their table qualifiers.
 	KeepsAliases bool
 }
 

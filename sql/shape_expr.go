@@ -280,12 +280,19 @@ func (s *shaper) operator() bool {
 
 var predicateWords = []string{"IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "REGEXP"}
 
+func (c *cursor) predicateAt(ahead int) bool {
+	if c.peek(ahead).key == "NOT" {
+		ahead++
+	}
+	return slices.Contains(predicateWords, c.peek(ahead).key)
+}
+
 func (s *shaper) predicate() bool {
 	t := s.peek(0)
 	if t.kind != wordToken || !s.isKeyword() {
 		return false
 	}
-	negated := slices.Contains(predicateWords, s.peek(1).key) && s.accept("NOT")
+	negated := s.predicateAt(0) && s.accept("NOT")
 	switch {
 	case s.accept("IS"):
 		s.is(t)
