@@ -1,0 +1,33 @@
+package encoding
+
+import "encoding/binary"
+
+// unpackGo sets dst to the values of width bits in src from index first on, and
+// returns the largest. src includes its Padding.
+func unpackGo(dst []uint32, src []byte, first, width int) (largest uint32) {
+	mask, bit := uint32(uint64(1)<<width-1), uint(first*width)
+	for i := range dst {
+		dst[i] = uint32(binary.LittleEndian.Uint64(src[bit/8:])>>(bit%8)) & mask
+		largest = max(largest, dst[i])
+		bit += uint(width)
+	}
+	return largest
+}
+
+// AppendPacked appends values in width bits each, and zeros up to a whole group of eight.
+func AppendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
+	start, size := len(dst), (len(values)+7)/8*width
+	dst = append(dst, make([]byte, size+4)...)
+	out := dst[start:]
+	var word uint64
+	var held uint
+	for _, value := range values {
+		word |= uint64(value) << (held & 63)
+		if held += uint(width); held >= 32 {
+			binary.LittleEndian.PutUint32(out, uint32(word))
+			out, word, held = out[4:], word>>32, held-32
+		}
+	}
+	binary.LittleEndian.PutUint32(out, uint32(word))
+	return dst[:start+size]
+}

@@ -1,0 +1,27 @@
+package encoding
+
+import "golang.org/x/sys/cpu"
+
+// maxVectorWidth is the most bits that lie within four bytes at any shift.
+const maxVectorWidth = 25
+
+// unpackGroups unpacks groups of eight values, and returns the largest. It
+// loads up to 16 bytes past the last group.
+//
+//go:noescape
+func unpackGroups(dst *uint32, src *byte, groups, width int) uint32
+
+// unpack is unpackGo, with whole groups done by AVX2.
+func unpack(dst []uint32, src []byte, first, width int) uint32 {
+	head := -first & 7
+	groups := (len(dst) - head) / 8
+	if groups <= 0 || width > maxVectorWidth || !cpu.X86.HasAVX2 {
+		return unpackGo(dst, src, first, width)
+	}
+	start, tail := (first+head)/8*width, head+8*groups
+	_ = src[start+groups*width+15]
+	return max(
+		unpackGo(dst[:head], src, first, width),
+		unpackGroups(&dst[head], &src[start], groups, width),
+		unpackGo(dst[tail:], src, first+tail, width))
+}

@@ -1,0 +1,74 @@
+#include "textflag.h"
+
+DATA lanes<>+0(SB)/8, $0x0000000100000000
+DATA lanes<>+8(SB)/8, $0x0000000300000002
+DATA lanes<>+16(SB)/8, $0x0000000100000000
+DATA lanes<>+24(SB)/8, $0x0000000300000002
+GLOBL lanes<>(SB), RODATA|NOPTR, $32
+
+DATA words<>+0(SB)/4, $7
+DATA words<>+4(SB)/4, $0x01010101
+DATA words<>+8(SB)/4, $0x03020100
+GLOBL words<>(SB), RODATA|NOPTR, $12
+
+// Each half of a register loads the bytes of four values. A shuffle brings the
+// four bytes that hold a value to its lane, and a shift and a mask finish it.
+//
+// func unpackGroups(dst *uint32, src *byte, groups, width int) uint32
+TEXT ·unpackGroups(SB), NOSPLIT, $0-36
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ groups+16(FP), DX
+	MOVQ width+24(FP), CX
+
+	// The upper four values start at byte BX, and at bit 4 if the width is odd.
+	MOVQ         CX, BX
+	SHRQ         $1, BX
+	MOVQ         CX, AX
+	ANDQ         $1, AX
+	SHLQ         $2, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, X1
+	VPERM2I128   $0x08, Y1, Y1, Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMULLD      lanes<>(SB), Y0, Y0
+	VPADDD       Y1, Y0, Y0          // each value's first bit within its half
+
+	VPBROADCASTD words<>+0(SB), Y1
+	VPAND        Y0, Y1, Y1          // shifts
+	VPSRLD       $3, Y0, Y0
+	VPBROADCASTD words<>+4(SB), Y2
+	VPMULLD      Y2, Y0, Y0
+	VPBROADCASTD words<>+8(SB), Y2
+	VPADDD       Y2, Y0, Y0          // shuffle
+	MOVL         $1, AX
+	SHLL         CX, AX
+	DECL         AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2              // mask
+	VPXOR        Y3, Y3, Y3          // largest
+
+group:
+	VMOVDQU     (SI), X4
+	VINSERTI128 $1, (SI)(BX*1), Y4, Y4
+	VPSHUFB     Y0, Y4, Y4
+	VPSRLVD     Y1, Y4, Y4
+	VPAND       Y2, Y4, Y4
+	VPMAXUD     Y4, Y3, Y3
+	VMOVDQU     Y4, (DI)
+	ADDQ        CX, SI
+	ADDQ        $32, DI
+	DECQ        DX
+	JNZ         group
+
+	VEXTRACTI128 $1, Y3, X4
+	VPMAXUD      X4, X3, X3
+	VPSHUFD      $0x4e, X3, X4
+	VPMAXUD      X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VPMAXUD      X4, X3, X3
+	VMOVD        X3, AX
+	MOVL         AX, ret+32(FP)
+	VZEROUPPER
+	RET

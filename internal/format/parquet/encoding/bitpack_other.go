@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package encoding
+
+func unpack(dst []uint32, src []byte, first, width int) uint32 {
+	return unpackGo(dst, src, first, width)
+}

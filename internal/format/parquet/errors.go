@@ -1,0 +1,56 @@
+package parquet
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/gsql/gsql/internal/format/parquet/encoding"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// The subclasses of FAILED_READ_FILE for damage.
+const (
+	inFooter = "CANNOT_READ_FILE_FOOTER"
+	inPages  = "NO_HINT"
+)
+
+// failure carries an error out of the decoders, as an encoding.Damage carries its text.
+type failure struct{ error }
+
+func must(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+// catch, when deferred, turns a failure or Damage into an error that names the file.
+func catch(err *error, path, subclass string) {
+	switch cause := recover().(type) {
+	case nil:
+	case encoding.Damage:
+		*err = readError(cause, path, subclass)
+	case failure:
+		*err = readError(cause.error, path, subclass)
+	default:
+		panic(cause)
+	}
+}
+
+func readError(cause error, path, subclass string) error {
+	if e, ok := errors.AsType[*sqlerr.Error](cause); ok {
+		named := *e
+		named.Message = "Cannot read " + path + ". " + e.Message
+		return &named
+	}
+	if errors.Is(cause, fs.ErrNotExist) {
+		return sqlerr.New("FAILED_READ_FILE.FILE_NOT_EXIST", "The file %s no longer exists.", path)
+	}
+	if e, ok := errors.AsType[*fs.PathError](cause); ok {
+		return sqlerr.New("FAILED_READ_FILE."+subclass, "Cannot read %s: %w.", path, e.Err)
+	}
+	if errors.Is(cause, io.EOF) {
+		cause = encoding.CutOff
+	}
+	return sqlerr.New("FAILED_READ_FILE."+subclass, "%s is damaged or is not a Parquet file: %w.", path, cause)
+}
