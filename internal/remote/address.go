@@ -92,7 +92,7 @@ func parseParameters(text string) (map[string]string, error) {
 		name, escaped, _ := strings.Cut(parameter, "=")
 		name = strings.ToLower(name)
 		value, err := url.PathUnescape(escaped)
-		switch {
+		switch value = strings.Trim(value, " "); {
 		case !parameterName().MatchString(name) || value == "" && err == nil:
 			return nil, badAddress("has a parameter that is not name=value")
 		case err != nil || strings.ContainsFunc(value, unicode.IsControl):
@@ -116,7 +116,7 @@ func (e *endpoint) take(values map[string]string) error {
 		switch name {
 		case "user_id", "user_agent", "session_id", "use_ssl", "token":
 		case "authorization":
-			e.secrets = append(e.secrets, value[strings.LastIndexByte(strings.TrimSpace(value), ' ')+1:])
+			e.secrets = append(e.secrets, value[strings.LastIndexByte(value, ' ')+1:])
 			fallthrough
 		default:
 			e.header.Set(name, value)

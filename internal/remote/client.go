@@ -104,7 +104,11 @@ func (c *Client) Query(ctx context.Context, src *sqlerr.Source, params map[strin
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.execute(ctx, s)
+	run := c.execute
+	if s.isExplain() {
+		run = c.explain
+	}
+	r, err := run(ctx, s)
 	if err != nil {
 		return nil, err
 	}

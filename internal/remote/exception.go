@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/format/dataset"
@@ -89,10 +90,11 @@ func brief(text string) string { return strings.TrimSpace(appendix().ReplaceAllS
 
 // offset returns the byte of the statement that Spark blames, or -1. Spark counts in characters.
 func (e *exception) offset(statement string) int {
-	if fragment := e.context.text(contextFragment); fragment != "" {
-		if at := skipCharacters(statement, e.context.integer(contextStart)); strings.HasPrefix(statement[at:], fragment) {
-			return at
-		}
+	// The fragment shows that the context is about this text. Spark cuts it by UTF-16 units.
+	units, index := utf16.Encode([]rune(statement)), e.context.integer(contextStart)
+	if fragment := e.context.text(contextFragment); fragment != "" && index >= 0 && index < len(units) &&
+		strings.HasPrefix(string(utf16.Decode(units[index:])), fragment) {
+		return skipCharacters(statement, index)
 	}
 	place := lineInText().FindStringSubmatch(appendix().FindString(e.text))
 	if place == nil {

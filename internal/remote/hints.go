@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/sql"
@@ -94,10 +92,10 @@ func (c *Client) checkHints(ctx context.Context, s *statement) ([]*sqlerr.Error,
 	if query == nil {
 		return nil, nil
 	}
-	p, err := c.explain(ctx, *query)
+	p, err := c.readPlan(ctx, *query)
 	if failure, ok := errors.AsType[*sqlerr.Error](err); ok && !c.strictHints && !c.lost && ctx.Err() == nil {
 		// Most likely the statement is wrong, and running it gives the better error.
-		warning := sqlerr.New(classHint, "The hints could not be checked, since Spark shows no plan: %s", failure.Error())
+		warning := sqlerr.New(classHint, "The hints were not checked. %s", failure.Message)
 		return []*sqlerr.Error{warning.At(hints[0].Pos)}, nil
 	}
 	if err != nil {
@@ -108,35 +106,6 @@ func (c *Client) checkHints(ctx context.Context, s *statement) ([]*sqlerr.Error,
 		return nil, warnings[0]
 	}
 	return warnings, nil
-}
-
-func (c *Client) explain(ctx context.Context, s statement) (*plan, error) {
-	s.prefix = "EXPLAIN EXTENDED "
-	r, err := c.execute(ctx, &s)
-	if err != nil {
-		return nil, err
-	}
-	var text strings.Builder
-	for r.Next() {
-		if lines, ok := r.Record().Column(0).(*array.String); ok {
-			for i := range lines.Len() {
-				text.WriteString(lines.Value(i) + "\n")
-			}
-		}
-	}
-	if r.Err() != nil {
-		return nil, r.Err()
-	}
-	if p := parsePlan(text.String()); p != nil {
-		return p, nil
-	}
-	// EXPLAIN succeeds on a wrong statement, and has the error in its text.
-	found := classInText().FindStringIndex(text.String())
-	if found == nil {
-		return nil, unreadable("an EXPLAIN without a physical plan")
-	}
-	thrown := exception{text: c.channel.scrub(text.String()[found[0]:])}
-	return nil, thrown.report(&s)
 }
 
 // unapplied returns the warnings. A hint in a view may be meant for the joins of the view's users.
@@ -150,6 +119,9 @@ func unapplied(hints []writtenHint, p *plan, inView bool) []*sqlerr.Error {
 			reason = hint.verdict(bound, countFunc(hints[:i], hint.isLike), countFunc(hints, hint.isLike))
 		case !strings.EqualFold(hint.Name, noBroadcast):
 			reason = "Spark has no hint " + hint.Name
+			if nearest := sqlerr.Nearest(hint.Name, binder.HintNames()); nearest != "" {
+				reason += ", but has " + nearest
+			}
 		case p.broadcasts(hint.relation):
 			reason = "Spark ignores it, and plans a broadcast"
 		}
@@ -197,11 +169,7 @@ func (h writtenHint) warning(reason string) *sqlerr.Error {
 	if h.relation != "" && len(h.Args) > 1 {
 		subject += " for " + h.relation
 	}
-	warning := sqlerr.New(classHint, "The hint %s is not applied: %s.", subject, reason).At(h.Pos)
-	if h.strategy == "" && !strings.EqualFold(h.Name, noBroadcast) {
-		return warning.SuggestNearest(h.Name, binder.HintNames())
-	}
-	return warning
+	return sqlerr.New(classHint, "The hint %s is not applied: %s.", subject, reason).At(h.Pos)
 }
 
 func countFunc[T any](items []T, matches func(T) bool) int {

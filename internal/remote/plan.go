@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gsql/gsql/internal/sqlerr"
 )
 
 // A node is one line of a tree in Spark's EXPLAIN.
@@ -14,6 +16,7 @@ type node struct {
 	parent   *node
 	children []*node
 	inputs   []*node // the children that are not subqueries
+	inlined  marks   // of the CTE that it refers to
 }
 
 // A plan is the output of EXPLAIN EXTENDED. Each tree hangs from a root without a name.
@@ -25,15 +28,17 @@ var (
 	mark = pattern(`[^=]#(\d+)|^(\(-?\d+, -?\d+), step=`)
 )
 
-// parsePlan returns nil unless Spark got as far as a physical plan.
-func parsePlan(text string) *plan {
+func parsePlan(text string) (*plan, error) {
 	_, rest, _ := strings.Cut(text, "== Analyzed Logical Plan ==\n")
 	analyzed, rest, _ := strings.Cut(rest, "\n== Optimized Logical Plan ==\n")
 	optimized, physical, ok := strings.Cut(rest, "\n== Physical Plan ==\n")
-	if !ok || strings.HasPrefix(physical, "org.apache.") {
-		return nil
+	if !ok {
+		return nil, unreadable("an EXPLAIN that lacks a stage of the plan")
 	}
-	return &plan{parseTree(analyzed), parseTree(optimized), parseTree(physical)}
+	if strings.Contains(optimized, "- ResolvedHint (") {
+		return nil, sqlerr.New(classHint, "Spark plans the query of this command only as it runs, so its hints cannot be checked.")
+	}
+	return &plan{linkCTEs(parseTree(analyzed)), parseTree(optimized), parseTree(physical)}, nil
 }
 
 func parseTree(text string) *node {
@@ -42,8 +47,10 @@ func parseTree(text string) *node {
 	path, indents := []*node{root}, []int{-step}
 	for line := range strings.Lines(text) {
 		parts := treeLine().FindStringSubmatch(line)
-		// A line without a branch is the top of the tree, or the rest of a literal that has a line break.
-		if parts == nil || parts[1] == "" && len(path) > 1 && path[1].children != nil {
+		// Below the top, a line without a branch is the rest of a literal that has a line break.
+		// The analyzed tree thus merges its top with the line of columns above it, which loses nothing.
+		if parts == nil || parts[1] == "" && len(path) > 1 {
+			path[len(path)-1].detail += " " + strings.TrimSuffix(line, "\n")
 			continue
 		}
 		indent := len(parts[1])
@@ -56,6 +63,20 @@ func parseTree(text string) *node {
 			n.parent.inputs = append(n.parent.inputs, n)
 		}
 		path, indents = append(path, n), append(indents, indent)
+	}
+	return root
+}
+
+// linkCTEs copies the marks of each CTE into the references to it, as the optimizer inlines it.
+func linkCTEs(root *node) *node {
+	definitions := map[string]*node{}
+	for n := range root.all() {
+		switch id, _, _ := strings.Cut(n.detail, ","); {
+		case n.name == "CTERelationDef":
+			definitions[id] = n
+		case n.name == "CTERelationRef" && definitions[id] != nil:
+			n.inlined = definitions[id].marks()
+		}
 	}
 	return root
 }
@@ -79,6 +100,7 @@ func (n *node) all() iter.Seq[*node] {
 type marks map[string]bool
 
 func (n *node) addMarks(to marks) marks {
+	maps.Copy(to, n.inlined)
 	for _, found := range mark().FindAllStringSubmatch(n.detail, -1) {
 		to[found[1]+found[2]] = true
 	}

@@ -31,6 +31,7 @@ type Result struct {
 	zone     *time.Location
 	waiting  []arrow.RecordBatch
 	record   arrow.RecordBatch
+	plan     string // the text of an EXPLAIN
 	warnings []*sqlerr.Error
 	err      error
 }
@@ -56,7 +57,7 @@ func (c *Client) execute(ctx context.Context, s *statement) (*Result, error) {
 func (r *Result) Schema() *arrow.Schema { return r.schema }
 
 // IsPlan reports whether the result is the text of an EXPLAIN.
-func (r *Result) IsPlan() bool { return r.statement.isExplain() }
+func (r *Result) IsPlan() bool { return r.plan != "" }
 
 // Zone returns the time zone in which the session shows the result's timestamps.
 func (r *Result) Zone() *time.Location { return r.zone }
@@ -82,6 +83,7 @@ func (r *Result) Err() error { return r.err }
 
 // Close interrupts the job if rows are still to come.
 func (r *Result) Close() error {
+	r.waiting = nil
 	if !r.ended {
 		r.interrupt()
 		r.end(io.EOF)

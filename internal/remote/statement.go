@@ -62,7 +62,8 @@ func (s *statement) isQuiet() bool {
 	case "CREATE", "INSERT":
 		return true
 	case "SET":
-		return s.words[1] == "TIME" && s.words[2] == "ZONE" || strings.Contains(s.text(), "=")
+		assigns := func(t sql.Token) bool { return strings.HasPrefix(t.Key, "=") }
+		return s.words[1] == "TIME" && s.words[2] == "ZONE" || slices.ContainsFunc(slices.Collect(sql.Tokens(s.text())), assigns)
 	}
 	return false
 }

@@ -144,7 +144,7 @@ func (s hintedSide) verdict(joins []*node) string {
 		return ""
 	}
 	reason := "Spark plans this " + kind + " join as a " + likest.name
-	if strings.Contains(likest.detail, sideBuilds[1-s.side]) {
+	if (hintedSide{side: 1 - s.side, strategy: s.strategy}).isFollowedBy(likest) {
 		reason += " that builds the other side"
 	}
 	return reason
