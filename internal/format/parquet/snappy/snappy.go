@@ -10,6 +10,9 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
+// Padding is the capacity beyond its length that lets a buffer be copied from and to in whole blocks.
+const Padding = 64
+
 // fragmentSize keeps every offset within two bytes, which decoders are quickest with.
 const fragmentSize = 64 << 10
 
@@ -28,12 +31,17 @@ func Append(dst, src []byte) []byte {
 	return dst
 }
 
-// Decode fills dst exactly from the block src.
+// Decode fills dst exactly from the block src. It is fast only if both have
+// Padding, in which it overwrites that of dst.
 func Decode(dst, src []byte) error {
 	size, header := binary.Uvarint(src)
-	if header <= 0 || size != uint64(len(dst)) {
+	if header <= 0 || size != uint64(len(dst)) || !decode(dst, src, header) {
 		return ErrCorrupt
 	}
+	return nil
+}
+
+func decodePortably(dst, src []byte) bool {
 	_, err := s2.Decode(dst, src)
-	return err
+	return err == nil
 }

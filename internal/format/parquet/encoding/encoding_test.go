@@ -1,0 +1,55 @@
+package encoding
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func FuzzUnpack(f *testing.F) {
+	r := rand.NewChaCha8([32]byte{})
+	for width := range uint8(32) {
+		data := make([]byte, 300)
+		_, _ = r.Read(data)
+		f.Add(data, width, width*7)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, widthSeed, firstSeed uint8) {
+		width := 1 + int(widthSeed%32)
+		count := len(data) * 8 / width
+		first := min(int(firstSeed), count)
+		src := slices.Concat(data, make([]byte, Padding))
+		got, want := make([]uint32, count-first), make([]uint32, count-first)
+		if unpack(got, src, first, width) != unpackGo(want, src, first, width) || !slices.Equal(got, want) {
+			t.Errorf("width %d from %d: got %v, want %v", width, first, got, want)
+		}
+	})
+}
+
+func TestHybridRoundTrip(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for width := range 33 {
+		var values []uint32
+		for range 200 {
+			value := uint32(r.Uint64N(1 << width))
+			values = append(values, slices.Repeat([]uint32{value}, 1+r.IntN(20)/19*r.IntN(100))...)
+		}
+		h := NewHybrid(slices.Grow(AppendHybrid(nil, values, width), Padding), width)
+		for len(values) > 0 {
+			got := make([]uint32, 1+r.IntN(min(len(values), 60)))
+			want := values[:len(got)]
+			if values = values[len(got):]; r.IntN(3) == 0 {
+				h.Skip(len(got))
+			} else if h.Read(got) != slices.Max(want) || !slices.Equal(got, want) {
+				t.Fatalf("width %d: got %v, want %v", width, got, want)
+			}
+		}
+	}
+}
+
+func TestDeprecatedBitPacking(t *testing.T) {
+	in := Input{0b00000101, 0b00111001, 0b01110111, 0xff}
+	h, got := NewBitPacked(&in, 8, 3), make([]uint32, 8)
+	if h.Read(got); !slices.Equal(got, []uint32{0, 1, 2, 3, 4, 5, 6, 7}) || len(in) != 1 {
+		t.Errorf("got %v, and %d bytes are left", got, len(in))
+	}
+}
