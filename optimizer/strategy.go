@@ -85,12 +85,15 @@ func (f JoinFacts) smaller() logical.Side {
 	return logical.Right
 }
 
-// pick returns the side that passes the test, or the smaller if both do.
+// pick returns the side that passes the test, or the better one to hold if both do.
 func (f JoinFacts) pick(test func(logical.Side) bool) (logical.Side, bool) {
-	if side := f.smaller(); test(side) {
-		return side, true
+	side := f.smaller()
+	if !f.HasKeys {
+		side = f.naturalBuild()
 	}
-	side := f.smaller().Other()
+	if !test(side) {
+		side = side.Other()
+	}
 	return side, test(side)
 }
 
@@ -180,9 +183,6 @@ func (f JoinFacts) bySize() (Strategy, bool) {
 	}
 	canBroadcast := func(side logical.Side) bool { return f.isSmall(side) && f.obstacle(side, logical.HintBroadcast) == "" }
 	side, ok := f.pick(canBroadcast)
-	if !f.HasKeys && canBroadcast(f.naturalBuild()) {
-		side = f.naturalBuild()
-	}
 	return f.broadcast(side, "which is under the threshold"), ok
 }
 
@@ -259,7 +259,7 @@ func (f JoinFacts) objection(s Strategy, side logical.Side, hint *logical.Hint) 
 	case followed:
 		return ""
 	case winner.Kind == hint.Kind:
-		return fmt.Sprintf("it is overridden: both sides are hinted, and %s is the smaller", f.Inputs[side.Other()].Name)
+		return fmt.Sprintf("it is overridden: both sides are hinted, and %s is the better one to hold", f.Inputs[side.Other()].Name)
 	default:
 		return fmt.Sprintf("it is overridden by %s, which takes precedence", winner.Text)
 	}

@@ -132,6 +132,7 @@ func (e *entryResults) encode(in *vector.Vector) *vector.Vector {
 		vector.Gather(e.nulls, e.values.Nulls, in.Codes)
 		e.encoded.Nulls = e.nulls
 		e.encoded.MergeNulls(in)
+		e.encoded.DropUnusedNulls()
 	}
 	return &e.encoded
 }

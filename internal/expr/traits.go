@@ -166,3 +166,11 @@ func Distinct(exprs []Expr) []Expr {
 		return repeated
 	})
 }
+
+// IsSeeded reports whether e draws from a random sequence that an argument may fix.
+func IsSeeded(e Expr) bool {
+	return Any(e, func(part Expr) bool {
+		call, ok := part.(*Call)
+		return ok && call.Has(function.Volatile) && len(call.Operands) > 0
+	})
+}

@@ -68,3 +68,38 @@ func (b *Batch) Size() int64 {
 	}
 	return size
 }
+
+// Reserve makes room in the empty, flat vector v for n rows that hold that many bytes.
+func (v *Vector) Reserve(n, bytes int) {
+	v.Data = Resized(v.Data, bytes)[:0]
+	if v.Offsets != nil {
+		v.Offsets = Resized(v.Offsets, n+1)[:1]
+	}
+}
+
+// Used returns the bytes that the rows of a flat vector fill.
+func (v *Vector) Used() int64 {
+	size := int64(len(v.Nulls) + len(v.Data) + 4*len(v.Offsets))
+	for _, child := range v.Children {
+		size += child.Used()
+	}
+	return size
+}
+
+// Used returns the bytes that the rows of a flat batch fill.
+func (b *Batch) Used() int64 {
+	var size int64
+	for _, column := range b.Columns {
+		size += column.Used()
+	}
+	return size
+}
+
+// Pick returns the columns at the given places, in dst.
+func (b *Batch) Pick(dst []*Vector, places []int) []*Vector {
+	dst = dst[:0]
+	for _, place := range places {
+		dst = append(dst, b.Columns[place])
+	}
+	return dst
+}

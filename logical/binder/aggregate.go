@@ -63,19 +63,8 @@ func (b *binder) bindMeasure(call *sql.Call, f *function.Function, s *scope) log
 	return measure
 }
 
-func (b *binder) measureTitle(m logical.Measure) string {
-	title := b.titles.Format(m.Call)
-	if m.Distinct {
-		title = m.Call.Spelling + "(DISTINCT " + b.titles.List(m.Call.Operands) + ")"
-	}
-	if m.Filter != nil {
-		title += " FILTER (WHERE " + b.titles.Format(m.Filter) + ")"
-	}
-	return title
-}
-
 func (b *binder) addMeasure(m logical.Measure, k *block) *expr.Column {
-	title := b.measureTitle(m)
+	title := m.Format(b.titles)
 	// Order and IGNORE NULLS are not among the operands, so such calls are never shared.
 	key := expr.Key(m.Call) + strconv.FormatBool(m.Distinct) + title
 	if m.Filter != nil {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/datetime"
 	"github.com/gsql/gsql/internal/eval"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
@@ -87,9 +88,8 @@ func (b *binder) constant(e expr.Expr, pos sqlerr.Pos, class string) any {
 }
 
 func (b *binder) bindDatetime(e *sql.DatetimeLiteral) expr.Expr {
-	switch strings.ToLower(strings.TrimSpace(e.Text)) {
-	case "epoch", "now", "today", "yesterday", "tomorrow":
-		return &expr.Literal{Of: e.Type, Value: b.constant(b.specialDatetime(e.Text, e.Type, e.Pos), e.Pos, "")}
+	if special := b.specialDatetime(e.Text, e.Type); special != nil {
+		return special
 	}
 	value, err := cast.Value(e.Text, types.String, e.Type, cast.Options{Zone: b.env.Zone})
 	if err != nil {
@@ -99,22 +99,15 @@ func (b *binder) bindDatetime(e *sql.DatetimeLiteral) expr.Expr {
 }
 
 // specialDatetime returns what a word such as 'today' means as a date or timestamp, or nil.
-func (b *binder) specialDatetime(word string, t *types.Type, pos sqlerr.Pos) expr.Expr {
-	days := map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
-	word = strings.ToLower(strings.TrimSpace(word))
-	if offset, ok := days[word]; ok {
-		return b.convert(b.apply("+", pos, b.apply("current_date", pos), expr.Int(offset)), t)
+func (b *binder) specialDatetime(word string, t *types.Type) expr.Expr {
+	instant, local, ok := datetime.ParseSpecial(word, b.env.Now, b.env.Zone)
+	switch {
+	case !ok:
+		return nil
+	case t.Kind == types.KindTimestamp:
+		return &expr.Literal{Of: t, Value: instant}
 	}
-	switch word {
-	case "now":
-		return b.convert(b.apply("now", pos), t)
-	case "epoch":
-		if t.Kind == types.KindDate {
-			return &expr.Literal{Of: t, Value: int32(0)}
-		}
-		return &expr.Literal{Of: t, Value: int64(0)}
-	}
-	return nil
+	return &expr.Literal{Of: t, Value: b.constant(b.convert(&expr.Literal{Of: types.TimestampNTZ, Value: local}, t), sqlerr.Pos{}, "")}
 }
 
 func (b *binder) bindParameter(e *sql.Parameter) expr.Expr {
@@ -134,7 +127,7 @@ func (b *binder) bindParameter(e *sql.Parameter) expr.Expr {
 func (b *binder) bindCast(e *sql.Cast, s *scope) expr.Expr {
 	value, to := b.bind(e.Value, s), e.Type.Plain()
 	if literal, ok := value.(*expr.Literal); ok && to.IsDatetime() && literal.Of.Kind == types.KindString && literal.Value != nil {
-		if special := b.specialDatetime(literal.Value.(string), to, e.Pos); special != nil {
+		if special := b.specialDatetime(literal.Value.(string), to); special != nil {
 			return special
 		}
 	}

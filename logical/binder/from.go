@@ -33,6 +33,9 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 		result.label.Name = r.Path
 		return result
 	case *sql.Derived:
+		if r.KeepsAliases {
+			return b.bindQuery(r.Query, f.outer)
+		}
 		return b.bindQuery(r.Query, f.outer).renamed(nil, nil, r.Pos)
 	case *sql.Values:
 		return b.bindValues(r, f.scope())

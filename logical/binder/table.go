@@ -21,7 +21,7 @@ const (
 
 // viewState tracks the views that are being expanded.
 type viewState struct {
-	database string // resolves unqualified names; empty for the current one
+	database string // the catalog's scope for names in the innermost view; empty outside any
 	open     []string
 	copies   int
 	shared   map[string]func(sqlerr.Pos) *relation
@@ -84,15 +84,9 @@ func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 	if len(b.views.open) >= maxViewDepth {
 		panic(failure(pos, "VIEW_EXCEED_MAX_NESTED_DEPTH", "Views are nested more than %d deep.", maxViewDepth))
 	}
-	q, err := sql.ParseQuery(view.View.Source)
-	check(err, pos)
-
 	b.uses = append(b.uses, view)
-	firstUse, ctes, database := len(b.uses), b.ctes, b.views.database
-	b.ctes, b.views.database, b.views.open = nil, view.View.Database, append(b.views.open, name)
-	result := b.bindQuery(q, nil).renamed(view.Name, view.View.Columns, pos)
-	b.ctes, b.views.database, b.views.open = ctes, database, b.views.open[:len(b.views.open)-1]
-
+	firstUse := len(b.uses)
+	result := b.expandView(view.View, name, pos).renamed(view.Name, view.View.Columns, pos)
 	if view.Stats != nil && view.StatsFingerprint == Fingerprint(b.uses[firstUse:]) {
 		result.node = &logical.Counted{Input: result.node, Rows: view.Stats.Rows}
 		for i, column := range view.Stats.Columns[:min(len(view.Stats.Columns), len(result.attributes))] {
@@ -109,6 +103,31 @@ func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 		return b.views.shared[name](pos)
 	}
 	return result
+}
+
+// expandView binds a view's query in the surroundings that it was created in.
+func (b *binder) expandView(view *catalog.View, name string, pos sqlerr.Pos) *relation {
+	q, err := sql.ParseQuery(view.Source)
+	check(err, pos)
+	ctes, database, env := b.ctes, b.views.database, b.env
+	b.ctes, b.views.database, b.views.open = nil, view.Database, append(b.views.open, name)
+	if view.Zone != nil {
+		b.env = new(*env)
+		b.env.Zone = view.Zone
+	}
+	result := b.bindQuery(q, nil)
+	b.ctes, b.views.database, b.views.open, b.env = ctes, database, b.views.open[:len(b.views.open)-1], env
+	if view.Outputs == nil || slices.Equal(view.Outputs, result.names()) {
+		return result
+	}
+	kept := expr.Map(view.Outputs, func(output string) attribute {
+		found := result.named(nil, output)
+		if len(found) != 1 {
+			panic(failure(pos, "INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The query of the view `%s` no longer has exactly one column `%s`.", name, output))
+		}
+		return found[0]
+	})
+	return &relation{node: result.node, attributes: kept, label: result.label}
 }
 
 // Fingerprint identifies the state of the tables and views that a view reads.

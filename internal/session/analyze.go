@@ -1,0 +1,130 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/logical/binder"
+	"github.com/gsql/gsql/sql"
+	"github.com/gsql/gsql/stats"
+)
+
+// commonSample is about how many rows the most common values are drawn from.
+const commonSample = 20_000
+
+// analyze computes statistics in two passes: one of aggregates, and one that samples the common values.
+func (st *Statement) analyze(ctx context.Context, a *sql.Analyze) error {
+	all := &sql.Select{At: a.At, Items: []sql.Expr{&sql.Star{At: a.At}}, From: &sql.Table{At: a.At, Name: a.Table}}
+	table, uses, err := st.bind(ctx, &sql.Query{At: a.At, Body: all})
+	if err != nil {
+		return err
+	}
+	places, err := analyzedColumns(a, table)
+	if err != nil || a.NoScan || st.session.options.DryRun {
+		return err
+	}
+	fingerprint := uses[0].Fingerprint
+	if uses[0].View != nil {
+		fingerprint = binder.Fingerprint(uses[1:])
+	}
+	found := &stats.Table{Origin: stats.Analyzed, Columns: make([]stats.Column, len(table.Columns))}
+	if earlier := uses[0].Stats; earlier != nil && uses[0].StatsFingerprint == fingerprint {
+		copy(found.Columns, earlier.Columns)
+	}
+	if err := st.measureColumns(ctx, table, places, found); err != nil {
+		return err
+	}
+	if err := st.sampleColumns(ctx, table, places, found); err != nil {
+		return err
+	}
+	return st.session.catalog.SetStats(ctx, a.Table, found, fingerprint)
+}
+
+// analyzedColumns returns the places of the columns that a statement asks about.
+func analyzedColumns(a *sql.Analyze, table *logical.Query) (places []int, err error) {
+	supported := func(t *types.Type) bool { return !t.IsNested() && t.Orderable() && t.Kind != types.KindNull }
+	for place, c := range table.Columns {
+		if a.AllColumns && supported(c.Of) {
+			places = append(places, place)
+		}
+	}
+	for _, name := range a.Columns {
+		place := slices.IndexFunc(table.Names, func(other string) bool { return strings.EqualFold(name, other) })
+		if place < 0 {
+			return nil, sqlerr.New("COLUMN_NOT_FOUND", "`%s` has no column `%s`.", strings.Join(a.Table, "."), name).SuggestNearest(name, table.Names)
+		}
+		if t := table.Columns[place].Of; !supported(t) {
+			return nil, sqlerr.New("UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE", "`%s` is %s, which has no statistics.", name, t.SQL())
+		}
+		places = append(places, place)
+	}
+	return places, nil
+}
+
+// runOver runs a plan that is built on a bound query's.
+func (st *Statement) runOver(ctx context.Context, base *logical.Query, plan logical.Plan, consume func(*vector.Batch) error) error {
+	p := &Planned{Analyzed: base.Clone()}
+	p.Analyzed.Plan = plan
+	if err := st.session.lower(ctx, p, false); err != nil {
+		return err
+	}
+	return st.session.watch(p.Physical, func() error { return p.Physical.Run(ctx, consume) })
+}
+
+func (st *Statement) measureColumns(ctx context.Context, table *logical.Query, places []int, found *stats.Table) error {
+	calls := []*expr.Call{expr.Builtin("count")}
+	for _, place := range places {
+		c := table.Columns[place]
+		var width expr.Expr = expr.Int(c.Of.Width())
+		if c.Of.Width() == 0 {
+			const offsetBytes = 4
+			width = expr.Builtin("+", expr.Builtin("octet_length", c), expr.Int(offsetBytes))
+		}
+		precision := &expr.Literal{Of: types.Double, Value: 0.01}
+		calls = append(calls, expr.Builtin("count", c), expr.Builtin("min", c), expr.Builtin("max", c), expr.Builtin("approx_count_distinct", c, precision), expr.Builtin("avg", width))
+	}
+	aggregate := &logical.Aggregate{Input: table.Root}
+	for i, call := range calls {
+		aggregate.Measures = append(aggregate.Measures, logical.Measure{Column: expr.NewColumn(fmt.Sprint("statistic ", i), call.Type()), Call: call})
+	}
+	return st.runOver(ctx, table, logical.Plan{Root: aggregate, Columns: logical.Defined(aggregate)}, func(b *vector.Batch) error {
+		values := expr.Map(b.Columns, func(v *vector.Vector) any { return v.Value(0) })
+		found.Rows, _ = stats.Number(values[0])
+		for i, place := range places {
+			own, c := values[1+5*i:], stats.Column{}
+			present, _ := stats.Number(own[0])
+			c.Range, c.Nulls = stats.Range{Min: own[1], Max: own[2]}, 1-present/max(found.Rows, 1)
+			c.Distinct, _ = stats.Number(own[3])
+			c.Width, _ = stats.Number(own[4])
+			c.Distinct = max(1, min(c.Distinct, present))
+			found.Columns[place] = c
+		}
+		return nil
+	})
+}
+
+func (st *Statement) sampleColumns(ctx context.Context, table *logical.Query, places []int, found *stats.Table) error {
+	if len(places) == 0 {
+		return nil
+	}
+	columns := expr.Map(places, func(place int) *expr.Column { return table.Columns[place] })
+	samples := expr.Map(columns, func(c *expr.Column) *stats.Sample { return stats.NewSample(c.Of) })
+	chosen := expr.Builtin("<", expr.Builtin("rand"), &expr.Literal{Of: types.Double, Value: commonSample / max(found.Rows, 1)})
+	err := st.runOver(ctx, table, logical.Plan{Root: logical.Where(table.Root, chosen), Columns: columns}, func(b *vector.Batch) error {
+		for i, sample := range samples {
+			sample.Add(b.Columns[i])
+		}
+		return nil
+	})
+	for i, place := range places {
+		found.Columns[place].Common = samples[i].Column(found.Rows).Common
+	}
+	return err
+}

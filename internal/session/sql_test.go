@@ -1,0 +1,178 @@
+package session
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/output"
+	"github.com/gsql/gsql/internal/slt"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/logical/binder"
+	"github.com/gsql/gsql/optimizer"
+)
+
+const suiteDir = "../../testdata/sql"
+
+const plentyOfMemory = 4 << 30
+
+// variants are the ways in which the suite runs. None may change an answer.
+var variants = map[string]Options{
+	"default":      {Threads: 2, MemoryLimit: plentyOfMemory, Optimizer: optimizer.Options{AfterRule: checkPlans}},
+	"tiny-batches": {Threads: 5, MemoryLimit: plentyOfMemory, BatchSize: 3, Measure: true},
+	"no-rules":     {Threads: 1, MemoryLimit: plentyOfMemory, BatchSize: 64, Optimizer: optimizer.Options{RequiredOnly: true}},
+	"spilling":     {Threads: 3, MemoryLimit: 1 << 10, BatchSize: 256},
+}
+
+func newSession(t testing.TB, o Options) *Session {
+	t.Helper()
+	o.Warehouse, o.TempDir = t.TempDir(), t.TempDir()
+	s := New(o)
+	mustRun(t, s, "SET TIME ZONE 'UTC'")
+	return s
+}
+
+// result is what a statement gave, each row as a JSON array.
+type result struct {
+	fields    []types.Field
+	rows      []string
+	text      string // of EXPLAIN
+	statement *Statement
+}
+
+func run(ctx context.Context, s *Session, text string) (r result, err error) {
+	if r.statement, err = s.Prepare(ctx, &sqlerr.Source{Text: text}, binder.Params{}); err != nil {
+		return r, err
+	}
+	r.fields = r.statement.Fields
+	err = r.statement.Run(ctx, func(b *vector.Batch) error {
+		b = b.Clone()
+		for i := range b.Len {
+			cells := expr.Map(b.Columns, func(v *vector.Vector) string {
+				return string(output.AppendJSON(nil, v, i, s.catalog.Settings().Zone()))
+			})
+			r.rows = append(r.rows, "["+strings.Join(cells, ",")+"]")
+		}
+		if r.statement.IsPlan {
+			r.text = b.Columns[0].Value(0).(string)
+		}
+		return nil
+	})
+	return r, err
+}
+
+func mustRun(t testing.TB, s *Session, text string) result {
+	t.Helper()
+	r, err := run(t.Context(), s, text)
+	if err != nil {
+		t.Fatalf("%.300s\n%s", text, explained(err))
+	}
+	return r
+}
+
+func explained(err error) string {
+	if e, ok := errors.AsType[*sqlerr.Error](err); ok && e.Class == "INTERNAL_ERROR" && e.Cause != nil {
+		return e.Cause.Error()
+	}
+	return err.Error()
+}
+
+// checkPlans fails a statement whose plan, after a rule, reads a column that its inputs lack.
+func checkPlans(rule optimizer.Rule, q *logical.Query) {
+	for _, index := range q.Live() {
+		plan := q.At(index)
+		if !logical.Any(plan.Root, func(n logical.Node) bool { j, ok := n.(*logical.Join); return ok && j.Lateral }) {
+			checkNode(rule, &logical.Filter{Input: plan.Root, Conditions: expr.List(plan.Columns)})
+		}
+	}
+}
+
+func checkNode(rule optimizer.Rule, n logical.Node) {
+	available := expr.Set{}
+	if scan, ok := n.(*logical.Scan); ok {
+		available = expr.SetOf(scan.Columns)
+	}
+	for _, input := range logical.Inputs(n) {
+		checkNode(rule, input)
+		available.AddUsed(expr.List(logical.Output(input))...)
+	}
+	for c := range expr.Used(logical.Exprs(n)...) {
+		if !available[c] {
+			panic(fmt.Sprintf("after %s, a %T reads the missing column %s", rule.Name, n, c.Name))
+		}
+	}
+}
+
+// refusedCases reads the list of cases that gsql refuses by name, as file:line.
+func refusedCases(t *testing.T) map[string]bool {
+	list, err := os.ReadFile(filepath.Join(suiteDir, "refused.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	refused := map[string]bool{}
+	for lines := bufio.NewScanner(strings.NewReader(string(list))); lines.Scan(); {
+		place, _, _ := strings.Cut(lines.Text(), " ")
+		refused[place] = true
+	}
+	return refused
+}
+
+func TestSQL(t *testing.T) {
+	files, err := fs.Glob(os.DirFS(suiteDir), "*.slt")
+	nested, nestedErr := fs.Glob(os.DirFS(suiteDir), "*/*.slt")
+	data, dataErr := filepath.Abs(filepath.Join(suiteDir, "data"))
+	if err = errors.Join(err, nestedErr, dataErr); err != nil || len(files) == 0 {
+		t.Fatalf("no test files: %v", err)
+	}
+	refused := refusedCases(t)
+	for name, options := range variants {
+		for _, file := range append(files, nested...) {
+			t.Run(name+"/"+strings.TrimSuffix(filepath.Base(file), ".slt"), func(t *testing.T) {
+				t.Parallel()
+				cases, err := slt.Read(filepath.Join(suiteDir, file), filepath.ToSlash(data))
+				if err != nil {
+					t.Fatal(err)
+				}
+				s := newSession(t, options)
+				for _, c := range cases {
+					if c.Kind == "plan" && options.Optimizer.RequiredOnly {
+						continue
+					}
+					place, err := fmt.Sprintf("%s:%d", file, c.Line), checkCase(t.Context(), s, c)
+					if refused[place] {
+						err = slt.Case{Answer: []string{"UNSUPPORTED_FEATURE"}}.CheckError(err)
+					}
+					if err != nil {
+						t.Errorf("%s: %.300s\n%.1500s", place, strings.Join(strings.Fields(c.SQL), " "), explained(err))
+					}
+				}
+			})
+		}
+	}
+}
+
+func checkCase(ctx context.Context, s *Session, c slt.Case) error {
+	if c.Kind == "plan" {
+		c.SQL = "EXPLAIN " + c.SQL
+	}
+	r, err := run(ctx, s, c.SQL)
+	switch {
+	case c.Kind == "error":
+		return c.CheckError(err)
+	case err != nil || c.Kind == "statement":
+		return err
+	case c.Kind == "plan":
+		return c.CheckPlan(r.text)
+	}
+	return c.CheckRows(r.fields, r.rows)
+}

@@ -1,0 +1,106 @@
+package logical
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gsql/gsql/internal/expr"
+)
+
+func bracketed[T any](items []T, format func(T) string) string {
+	return "[" + strings.Join(expr.Map(items, format), ", ") + "]"
+}
+
+// Format returns the definition as a select item.
+func (d Definition) Format(p expr.Printer) string {
+	text := p.Format(d.Value)
+	if title := (expr.Printer{Zone: p.Zone, Title: true}); text == d.Column.Name || title.Format(d.Value) == d.Column.Name {
+		return text
+	}
+	return text + " AS " + d.Column.Name
+}
+
+func (k SortKey) String() string { return k.Column.Name + " " + k.SortOrder.String() }
+
+// Format returns the measure as a call.
+func (m Measure) Format(p expr.Printer) string {
+	text := p.Format(m.Call)
+	if m.Distinct {
+		text = m.Call.Spelling + "(DISTINCT " + p.List(m.Call.Operands) + ")"
+	}
+	if m.Filter != nil {
+		text += " FILTER (WHERE " + p.Format(m.Filter) + ")"
+	}
+	return text
+}
+
+// Describe returns the kind of a node, and what else a plan shows of it.
+func Describe(n Node, p expr.Printer) (name, detail string) {
+	_, name, _ = strings.Cut(fmt.Sprintf("%T", n), ".")
+	columns := func(list []*expr.Column) string { return "[" + p.List(expr.List(list)) + "]" }
+	switch n := n.(type) {
+	case *Scan:
+		if detail = n.Table.Format() + " " + n.Name + " " + columns(n.Columns); len(n.Filters) > 0 {
+			detail += " PushedFilters: " + bracketed(n.Filters, p.Format)
+		}
+	case *Range:
+		detail = fmt.Sprintf("start=%d, step=%d, count=%d", n.Start, n.Step, n.Count)
+	case *Shared:
+		detail = fmt.Sprintf("%s#%d %s", n.Name, n.Subplan+1, columns(n.Columns))
+	case *Counted:
+		detail = fmt.Sprintf("%.0f rows", n.Rows)
+	case *Filter:
+		detail = p.Format(expr.And(n.Conditions...))
+	case *Project:
+		detail = bracketed(n.Definitions, func(d Definition) string { return d.Format(p) })
+	case *Aggregate:
+		detail = "keys=" + columns(n.Keys) + ", functions=" + bracketed(n.Measures, func(m Measure) string { return m.Format(p) })
+	case *Expand:
+		detail = bracketed(n.Rows, func(row []expr.Expr) string { return bracketed(row, p.Format) }) + ", " + columns(n.Columns)
+	case *Generate:
+		if detail = p.Format(n.Array) + ", " + columns(n.Columns); n.Outer {
+			detail += ", outer"
+		}
+	case *Sort:
+		detail = bracketed(n.Keys, SortKey.String)
+	case *Limit:
+		detail = n.describe()
+	case *Recursion:
+		detail = n.Name + " " + columns(n.Columns)
+	case *Window:
+		call := func(f WindowFunction) string { return f.Name + "(" + p.List(f.Args) + ")" }
+		detail = bracketed(n.Functions, call) + ", partitionBy=" + columns(n.Partition) + ", orderBy=" + bracketed(n.Order, SortKey.String)
+	case *Join:
+		detail = n.describe(p)
+	default:
+		detail = columns(Defined(n))
+	}
+	return name, detail
+}
+
+func (n *Limit) describe() string {
+	count := fmt.Sprint(n.Count)
+	if n.Count == NoLimit {
+		count = "all"
+	}
+	if n.Offset > 0 {
+		return fmt.Sprintf("%s, offset %d", count, n.Offset)
+	}
+	return count
+}
+
+func (j *Join) describe(p expr.Printer) string {
+	detail := j.Kind.String()
+	if j.Lateral {
+		detail += ", lateral"
+	}
+	if len(j.Conditions) > 0 {
+		detail += ", " + p.Format(expr.And(j.Conditions...))
+	}
+	for side, label := range j.Labels {
+		if len(label.Hints) > 0 {
+			detail += [...]string{", leftHint=", ", rightHint="}[side] + bracketed(label.Hints, func(h *Hint) string { return h.Text })
+		}
+	}
+	return detail
+}

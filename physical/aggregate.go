@@ -1,0 +1,195 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/physical/hashtable"
+	"github.com/gsql/gsql/physical/spool"
+)
+
+// aggregate groups rows. Each worker fills a table of its own, and the tables
+// are then merged a partition at a time. A table that outgrows its memory is
+// frozen: it still takes the rows of its groups, and the others are spilled by
+// partition, as they came, for the merge to take in.
+type aggregate struct {
+	node
+	keys     []*expr.Column
+	measures []logical.Measure
+	// ordered is set when the input is sorted for a measure that depends on order.
+	ordered bool
+}
+
+// aggregation is one run of an aggregate.
+type aggregation struct {
+	*aggregate
+	x     *execution
+	args  [][]expr.Expr // per measure: its filter or nil, and then its operands
+	store *spool.Store
+	out   consumer
+}
+
+const (
+	spillPartitions = 64
+	// fewGroups is how many one worker merges faster than several would.
+	fewGroups = 1 << 13
+	// groupsPerPartition keeps the table of a partition in the processor's cache.
+	groupsPerPartition = 1 << 15
+)
+
+func (a *aggregate) run(x *execution, out consumer) error {
+	store, free := x.newStore(&a.node)
+	defer free()
+	r := &aggregation{aggregate: a, x: x, store: store}
+	r.out = picking(x, (&node{columns: r.resultColumns()}).places(a.columns), out)
+	for _, m := range a.measures {
+		args, err := x.resolve(append([]expr.Expr{m.Filter}, m.Call.Operands...))
+		if r.args = append(r.args, args); err != nil {
+			return err
+		}
+	}
+	overflow, spilled := r.newOverflow(0)
+	tables := newPerWorker(x, func() *groupTable { return r.newTable(overflow) })
+	take := func(w *worker, b *vector.Batch) error { return tables.of(w).add(w, b) }
+	if a.ordered {
+		take = inOrder(x, func(w *worker, b *vector.Batch) error { return tables.at(0).add(w, b) })
+	}
+	if err := x.pull(&a.node, a.inputs[0], take); err != nil {
+		return err
+	}
+	if len(a.keys) == 0 {
+		tables.at(0)
+	}
+	return r.finish(tables.made(), spilled)
+}
+
+func (a *aggregate) resultColumns() []*expr.Column {
+	return append(slices.Clone(a.keys), expr.Map(a.measures, func(m logical.Measure) *expr.Column { return m.Column })...)
+}
+
+func (r *aggregation) newOverflow(level int) (*exchange, []*spool.Spool) {
+	input := r.inputs[0].base()
+	e := r.x.newExchange(&r.node, expr.Types(input.columns), input.places(r.keys), spillPartitions)
+	e.level = level
+	return e, e.intoSpools(r.store)
+}
+
+func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error {
+	groups, frozen := 0, false
+	for _, t := range tables {
+		groups, frozen = groups+t.len(), frozen || t.overflow != nil
+	}
+	if len(tables) == 0 {
+		return nil
+	}
+	if frozen || (len(tables) > 1 && groups > fewGroups) {
+		return r.finishByPartition(tables, spilled, groups, frozen)
+	}
+	for _, other := range tables[1:] {
+		if err := r.x.serial(&r.node, func(*worker) error { return tables[0].merge(other, vector.Sequence(nil, 0, other.len())) }); err != nil {
+			return err
+		}
+	}
+	step, results := batchesPerTask*r.x.BatchSize, newPerWorker(r.x, r.newResult)
+	return r.x.parallel(&r.node, ceilDiv(tables[0].len(), step), func(w *worker, task int) error {
+		return tables[0].emit(w, results.of(w), task*step, min((task+1)*step, tables[0].len()))
+	})
+}
+
+func (r *aggregation) newResult() *vector.Batch {
+	return vector.NewBatch(expr.Types(r.resultColumns()))
+}
+
+// share is the groups of a table that fall in each partition.
+type share struct {
+	table         *groupTable
+	ends, grouped []uint32
+}
+
+func (s share) of(partition int) []uint32 {
+	if partition == 0 {
+		return s.grouped[:s.ends[0]]
+	}
+	return s.grouped[s.ends[partition-1]:s.ends[partition]]
+}
+
+// divide ends a table's input and sorts its groups by partition.
+func (t *groupTable) divide(w *worker, level, partitions int) (share, error) {
+	t.groups.DropIndex()
+	var hasher hashtable.Hasher
+	keys, part, targets := t.groups.Keys, vector.NewBatch(expr.Types(t.keys)), vector.Resized([]uint32(nil), t.len())
+	for from := 0; from < keys.Len; from += t.x.BatchSize {
+		part.Slice(keys, from, min(from+t.x.BatchSize, keys.Len))
+		hashtable.Partitions(targets[from:], hasher.Hash(part.Columns, part.Len), level, partitions)
+	}
+	s := share{table: t}
+	s.ends, s.grouped = groupBy(nil, nil, targets, vector.Sequence(nil, 0, t.len()), partitions)
+	if t.meter.Set(t.size() + int64(4*t.len())); t.overflow != nil {
+		return s, t.overflow.flush(w)
+	}
+	return s, nil
+}
+
+func (r *aggregation) finishByPartition(tables []*groupTable, spilled []*spool.Spool, groups int, frozen bool) error {
+	partitions := min(max(2*r.x.Workers, groups/groupsPerPartition), max(spillPartitions, 2*r.x.Workers))
+	if frozen {
+		partitions = spillPartitions
+	}
+	shares := make([]share, len(tables))
+	err := r.x.parallel(&r.node, len(tables), func(w *worker, i int) (err error) {
+		shares[i], err = tables[i].divide(w, 0, partitions)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	mergers, results := newPerWorker(r.x, func() *groupTable { return r.newTable(nil) }), newPerWorker(r.x, r.newResult)
+	return r.x.parallel(&r.node, partitions, func(w *worker, partition int) error {
+		rows := &spool.Spool{}
+		if frozen {
+			rows = spilled[partition]
+		}
+		return r.finishPartition(w, mergers.of(w), results.of(w), shares, partition, rows, 1)
+	})
+}
+
+// finishPartition merges one partition's groups and spilled rows in t. Rows that
+// still find no room are split again, at the next level.
+func (r *aggregation) finishPartition(w *worker, t *groupTable, result *vector.Batch, shares []share, partition int, rows *spool.Spool, level int) error {
+	groups := 0
+	for _, s := range shares {
+		groups += len(s.of(partition))
+	}
+	t.reset(groups)
+	for _, s := range shares {
+		if err := t.merge(s.table, s.of(partition)); err != nil {
+			return err
+		}
+	}
+	var spilled []*spool.Spool
+	if rows.Rows > 0 {
+		t.spillTo, spilled = r.newOverflow(level)
+	}
+	var scratch vector.Batch
+	for chunk := range rows.Chunks() {
+		b, err := rows.Read(chunk, &scratch)
+		if err == nil {
+			err = t.add(w, b)
+		}
+		if rows.Drop(chunk, chunk+1); err != nil {
+			return err
+		}
+	}
+	if err := t.emit(w, result, 0, t.len()); err != nil || t.overflow == nil {
+		return err
+	}
+	err := t.overflow.flush(w)
+	for i := 0; i < len(spilled) && err == nil; i++ {
+		if spilled[i].Rows > 0 {
+			err = r.finishPartition(w, t, result, nil, i, spilled[i], level+1)
+		}
+	}
+	return err
+}

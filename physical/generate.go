@@ -1,0 +1,110 @@
+package physical
+
+import (
+	"github.com/gsql/gsql/internal/eval"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+)
+
+// generate repeats each row for each element of an array. Its columns are those
+// that it repeats, and then the wanted fields of the element.
+type generate struct {
+	node
+	from     *logical.Generate
+	repeated []*expr.Column
+	fields   []int
+}
+
+func (g *generate) run(x *execution, out consumer) error {
+	array, err := x.resolve([]expr.Expr{g.from.Array})
+	if err != nil {
+		return err
+	}
+	input := g.inputs[0].base()
+	return x.pull(&g.node, g.inputs[0], eachWorker(x, func() consumer {
+		own := &generator{generate: g, size: x.BatchSize, out: out, places: input.places(g.repeated), result: vector.NewBatch(expr.Types(g.columns))}
+		own.program = eval.Compile(input.layout(), array...)
+		return own.push
+	}))
+}
+
+type generator struct {
+	*generate
+	size    int
+	out     consumer
+	program *eval.Program
+	places  []int
+	result  *vector.Batch
+
+	rows, elements []uint32
+	step           int
+	some           []uint32
+}
+
+// noElement stands for the row of NULLs that an outer generator gives.
+const noElement = ^uint32(0)
+
+// elementsAtOnce is about how many elements are computed in one go.
+const elementsAtOnce = 1 << 16
+
+// push starts with a single row and takes more as far as their arrays are
+// short, since a whole batch of long sequences might not fit in memory.
+func (g *generator) push(w *worker, b *vector.Batch) error {
+	for from := 0; from < b.Len; from += len(g.some) {
+		g.some = vector.Sequence(g.some, from, min(max(g.step, 1), b.Len-from))
+		arrays, err := g.program.RunFlat(b, g.some)
+		if err != nil {
+			return err
+		}
+		array := arrays[0]
+		g.step = min(8*max(g.step, 1), elementsAtOnce*array.Len/max(int(array.Offsets[array.Len]-array.Offsets[0]), 1))
+		if err := g.unnest(w, b, array); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *generator) unnest(w *worker, b *vector.Batch, array *vector.Vector) error {
+	for i, row := range g.some {
+		from, to := array.Span(i)
+		if array.IsNull(i) {
+			to = from
+		}
+		if from == to && g.from.Outer {
+			from, to = -1, 0 // noElement
+		}
+		for ; from < to; from++ {
+			if g.rows, g.elements = append(g.rows, row), append(g.elements, uint32(from)); len(g.rows) == g.size {
+				if err := g.flush(w, b, array.Children[0]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return g.flush(w, b, array.Children[0])
+}
+
+func (g *generator) flush(w *worker, b *vector.Batch, elements *vector.Vector) error {
+	for i, place := range g.places {
+		g.result.Columns[i].Select(b.Columns[place], g.rows)
+	}
+	for i, field := range g.fields {
+		column, source := g.result.Columns[len(g.places)+i], elements.Children[field]
+		if !g.from.Outer {
+			column.Select(source, g.elements)
+			continue
+		}
+		column.Reset()
+		for _, element := range g.elements {
+			if element == noElement {
+				column.AppendNull()
+			} else {
+				column.AppendRow(source, int(element))
+			}
+		}
+	}
+	g.result.Len, g.rows, g.elements = len(g.rows), g.rows[:0], g.elements[:0]
+	return g.out(w, g.result)
+}

@@ -1,0 +1,206 @@
+package physical
+
+import (
+	"github.com/gsql/gsql/internal/eval"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/physical/hashtable"
+	"github.com/gsql/gsql/physical/memory"
+)
+
+// groupTable is one worker's groups, with the state of every measure for each.
+type groupTable struct {
+	*aggregation
+	groups *hashtable.Groups // nil without keys: there is then just group 0
+	states []function.Accumulator
+	feeds  []*feed
+	meter  memory.Meter
+
+	spillTo  *exchange
+	overflow *sender // set once the table is frozen
+
+	keyPlaces      []int
+	keyColumns     []*vector.Vector
+	selectedKeys   *vector.Batch
+	known          *vector.Batch
+	rows, narrowed []uint32
+}
+
+// feed computes the arguments of the measures that have one filter, or none.
+type feed struct {
+	condition expr.Expr
+	filter    *eval.Predicate
+	measures  []int
+	args      []expr.Expr
+	program   *eval.Program
+}
+
+// largestTable keeps a table's offsets and group numbers within 32 bits.
+const largestTable = 1 << 31
+
+func (r *aggregation) newTable(spillTo *exchange) *groupTable {
+	input := r.inputs[0].base()
+	t := &groupTable{aggregation: r, spillTo: spillTo, meter: memory.Meter{Account: r.account}, keyPlaces: input.places(r.keys)}
+	t.selectedKeys, t.known = vector.NewBatch(expr.Types(r.keys)), vector.NewBatch(expr.Types(input.columns))
+	if len(r.keys) > 0 {
+		t.groups = hashtable.NewGroups(expr.Types(r.keys))
+	}
+	t.reset(0)
+	layout, feeds := input.layout(), map[string]*feed{}
+	for i, args := range r.args {
+		key := ""
+		if args[0] != nil {
+			key = expr.Key(args[0])
+		}
+		if feeds[key] == nil {
+			feeds[key] = &feed{condition: args[0]}
+			t.feeds = append(t.feeds, feeds[key])
+		}
+		feeds[key].measures, feeds[key].args = append(feeds[key].measures, i), append(feeds[key].args, args[1:]...)
+	}
+	for _, f := range t.feeds {
+		if f.program = eval.Compile(layout, f.args...); f.condition != nil {
+			f.filter = eval.CompilePredicate(layout, expr.Conjuncts(f.condition)...)
+		}
+	}
+	return t
+}
+
+// reset empties the table, and makes room for that many groups.
+func (t *groupTable) reset(groups int) {
+	if t.overflow, t.states = nil, t.states[:0]; t.groups != nil {
+		t.groups.Reset(groups)
+	}
+	for _, m := range t.measures {
+		t.states = append(t.states, m.Call.Bound.NewAccumulator())
+	}
+	t.grow()
+}
+
+func (t *groupTable) len() int {
+	if t.groups == nil {
+		return 1
+	}
+	return t.groups.Keys.Len
+}
+
+func (t *groupTable) grow() {
+	for _, state := range t.states {
+		state.Grow(t.len())
+	}
+}
+
+func (t *groupTable) size() (size int64) {
+	if t.groups != nil {
+		size = t.groups.Size()
+	}
+	for _, state := range t.states {
+		size += state.Size()
+	}
+	return size
+}
+
+// add takes in a batch of the aggregate's input.
+func (t *groupTable) add(w *worker, b *vector.Batch) (err error) {
+	var ids []uint32
+	if t.groups != nil {
+		t.keyColumns = b.Pick(t.keyColumns, t.keyPlaces)
+		if ids = t.groups.Assign(t.keyColumns, b.Len); t.overflow != nil {
+			if b, ids, err = t.spillUnknown(w, b, ids); err != nil || b.Len == 0 {
+				return err
+			}
+		}
+		t.grow()
+	}
+	for _, f := range t.feeds {
+		if err := t.update(f, b, ids); err != nil {
+			return err
+		}
+	}
+	size := t.size()
+	t.meter.Set(size)
+	// The next growth may double the table, and the merge needs room as well.
+	if t.groups != nil && t.overflow == nil && 2*size > min(t.account.Share()/int64(t.x.Workers), largestTable) {
+		t.groups.Frozen, t.overflow = true, t.spillTo.newSender()
+	}
+	return w.check()
+}
+
+// spillUnknown sends on the rows that have no group, and returns the others.
+func (t *groupTable) spillUnknown(w *worker, b *vector.Batch, ids []uint32) (*vector.Batch, []uint32, error) {
+	t.rows, t.narrowed = vector.Resized(t.rows, len(ids)), vector.Resized(t.narrowed, len(ids))
+	known, unknown := 0, 0
+	for i, id := range ids {
+		t.rows[known], t.narrowed[unknown], ids[known] = uint32(i), uint32(i), id
+		known, unknown = known+vector.Bit(id != hashtable.NoGroup), unknown+vector.Bit(id == hashtable.NoGroup)
+	}
+	if unknown == 0 {
+		return b, ids, nil
+	}
+	t.known.Select(b, t.rows[:known])
+	return t.known, ids[:known], t.overflow.send(w, b, t.narrowed[:unknown])
+}
+
+func (t *groupTable) update(f *feed, b *vector.Batch, ids []uint32) (err error) {
+	var rows []uint32
+	n := b.Len
+	if f.filter != nil {
+		if rows, err = f.filter.Select(b); err != nil || len(rows) == 0 {
+			return err
+		}
+		if n = len(rows); ids != nil {
+			t.narrowed = vector.Resized(t.narrowed, n)
+			vector.Gather(t.narrowed, ids, rows)
+			ids = t.narrowed
+		}
+	}
+	args, err := f.program.RunFlat(b, rows)
+	for i := 0; i < len(f.measures) && err == nil; i++ {
+		call := t.measures[f.measures[i]].Call
+		err = sqlerr.Place(t.states[f.measures[i]].Update(ids, args[:len(call.Operands)], n), call.Pos)
+		args = args[len(call.Operands):]
+	}
+	return err
+}
+
+// merge takes in the listed groups of another table.
+func (t *groupTable) merge(other *groupTable, groups []uint32) error {
+	for ; len(groups) > 0; groups = groups[min(len(groups), t.x.BatchSize):] {
+		from, to := groups[:min(len(groups), t.x.BatchSize)], []uint32{0}
+		if t.groups != nil {
+			t.selectedKeys.Select(other.groups.Keys, from)
+			to = t.groups.Assign(t.selectedKeys.Columns, len(from))
+			t.grow()
+		}
+		for i, state := range t.states {
+			if err := state.Merge(other.states[i], from, to); err != nil {
+				return sqlerr.Place(err, t.measures[i].Call.Pos)
+			}
+		}
+	}
+	t.meter.Set(t.size())
+	return nil
+}
+
+// emit hands on groups [from, to), using result as the batch.
+func (t *groupTable) emit(w *worker, result *vector.Batch, from, to int) error {
+	for ; from < to; from += result.Len {
+		result.Len = min(t.x.BatchSize, to-from)
+		for i := range t.keys {
+			result.Columns[i].Slice(t.groups.Keys.Columns[i], from, from+result.Len)
+		}
+		for i, state := range t.states {
+			column := result.Columns[len(t.keys)+i]
+			column.Reset()
+			if err := state.Finish(column, from, from+result.Len); err != nil {
+				return sqlerr.Place(err, t.measures[i].Call.Pos)
+			}
+		}
+		if err := t.out(w, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package hashtable
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// The most codes that a cache has: for one dictionary, and for a product of several.
+const (
+	mostCodes        = 1 << 20
+	mostCombinations = 1 << 16
+)
+
+// codeCache remembers the group of each combination of dictionary codes, so
+// that a key is hashed only on first sight.
+type codeCache struct {
+	shape, next []uint64 // what the codes mean: in the cache, and in the batch at hand
+	groups      []uint32 // by code: the group plus 1, or 0
+
+	parts           []*vector.Vector
+	codes, ids      []uint32
+	missing, firsts []uint32
+	selected        []*vector.Vector
+}
+
+// combine returns one code per row, or nil if the keys have no dictionaries or too large ones.
+func (c *codeCache) combine(keys []*vector.Vector, n int) []uint32 {
+	c.next, c.parts = c.next[:0], c.parts[:0]
+	combinations := 1
+	for _, key := range keys {
+		if key.DictID == 0 || key.Dict.Len > mostCodes {
+			return nil
+		}
+		// Columns from one side of a join have the same codes, and count once.
+		own := !nullsFollowCodes(key)
+		twin := slices.IndexFunc(c.parts, func(part *vector.Vector) bool { return !own && part.Dict.Len == key.Dict.Len && sameCodes(part, key) })
+		if twin < 0 {
+			part := key
+			if !own && key.HasNulls() {
+				part = &vector.Vector{Dict: key.Dict, Codes: key.Codes}
+			}
+			c.parts, combinations = append(c.parts, part), combinations*(key.Dict.Len+1)
+		}
+		if c.next = append(c.next, key.DictID, uint64(twin)); len(c.parts) > 1 && combinations > mostCombinations {
+			return nil
+		}
+	}
+	if !slices.Equal(c.shape, c.next) {
+		c.shape, c.groups = append(c.shape[:0], c.next...), vector.Extended(c.groups[:0], combinations)
+	}
+	if len(c.parts) == 1 && !c.parts[0].HasNulls() {
+		return c.parts[0].Codes
+	}
+	c.codes = vector.Extended(c.codes[:0], n)
+	for _, part := range c.parts {
+		addCodes(c.codes, part)
+	}
+	return c.codes
+}
+
+func sameCodes(a, b *vector.Vector) bool {
+	return !a.HasNulls() && (&a.Codes[0] == &b.Codes[0] || slices.Equal(a.Codes, b.Codes))
+}
+
+// nullsFollowCodes reports whether the rows that are NULL are just those whose entry is.
+func nullsFollowCodes(v *vector.Vector) bool {
+	for i, null := range v.Nulls {
+		if null && !v.Dict.IsNull(int(v.Codes[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// addCodes appends a column as one more digit of the codes. NULL is the digit after the last entry.
+func addCodes(codes []uint32, v *vector.Vector) {
+	null, own := uint32(v.Dict.Len), v.Codes[:len(codes)]
+	if !v.HasNulls() {
+		for i, code := range own {
+			codes[i] = codes[i]*(null+1) + code
+		}
+		return
+	}
+	for i, code := range own {
+		if v.Nulls[i] {
+			code = null
+		}
+		codes[i] = codes[i]*(null+1) + code
+	}
+}
+
+func (c *codeCache) assign(g *Groups, keys []*vector.Vector, codes []uint32) []uint32 {
+	c.ids = vector.Resized(c.ids, len(codes))
+	ids, groups, seen := c.ids[:len(codes)], c.groups, uint32(0)
+	for i, code := range codes {
+		id := groups[code] - 1
+		ids[i], seen = id, seen|id
+	}
+	const claimed = NoGroup // stands in the cache for a code that an earlier row of this batch brings
+	if int32(seen) >= 0 {
+		return ids
+	}
+	c.missing, c.firsts = c.missing[:0], c.firsts[:0]
+	for i, id := range ids {
+		if id != NoGroup {
+			continue
+		}
+		if c.missing = append(c.missing, uint32(i)); groups[codes[i]] == 0 {
+			groups[codes[i]], c.firsts = claimed, append(c.firsts, uint32(i))
+		}
+	}
+	for i, key := range keys {
+		if i == len(c.selected) {
+			c.selected = append(c.selected, vector.New(key.Type))
+		}
+		c.selected[i].Select(key, c.firsts)
+	}
+	for i, id := range g.assignByHash(c.selected, len(c.firsts)) {
+		groups[codes[c.firsts[i]]] = id + 1
+	}
+	for _, row := range c.missing {
+		ids[row] = groups[codes[row]] - 1
+	}
+	return ids
+}

@@ -1,0 +1,176 @@
+package hashtable
+
+import (
+	"math/bits"
+
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Filter tells cheaply that a value is not in a set. It may let others through, but never NULL.
+type Filter struct {
+	// Low and High bound the set if it holds integers.
+	Low, High int64
+	IsInteger bool
+	// Members is how many values the set has at most.
+	Members int
+
+	bitmap []uint64 // a bit for each integer of the range, and a clear one after them
+	bloom  []uint64 // three bits of one word for each hash
+}
+
+// The limits of a filter's size, above which it would miss the cache too often to pay.
+const (
+	mostBits     = 1 << 27
+	bitsPerValue = 512
+	mostInBloom  = 1 << 22
+)
+
+// NewRangeFilter passes exactly the integers from low to high.
+func NewRangeFilter(low, high int64) *Filter { return &Filter{Low: low, High: high, IsInteger: true} }
+
+// NewFilter returns a filter for the values of flat vectors from a row on, or nil if they are too many.
+func NewFilter(parts []*vector.Vector, from int) *Filter {
+	f := &Filter{IsInteger: parts[0].Type.Storage().IsInteger(), Low: 1}
+	for _, part := range parts {
+		if f.Members += part.Len - from; !f.IsInteger {
+			continue
+		}
+		if low, high := IntegerRange(part, from); low <= high && f.Low <= f.High {
+			f.Low, f.High = min(f.Low, low), max(f.High, high)
+		} else if low <= high {
+			f.Low, f.High = low, high
+		}
+	}
+	switch span := uint64(f.High - f.Low); {
+	case f.IsInteger && f.Low > f.High:
+	case f.IsInteger && span < min(mostBits, uint64(1<<20+bitsPerValue*f.Members)):
+		f.fillBitmap(parts, from)
+	case f.Members <= mostInBloom:
+		f.fillBloom(parts, from)
+	case !f.IsInteger:
+		return nil
+	}
+	return f
+}
+
+func (f *Filter) fillBitmap(parts []*vector.Vector, from int) {
+	size := uint64(f.High-f.Low) + 1
+	bitmap := make([]uint64, size/64+1)
+	for _, part := range parts {
+		eachInteger(part, from, func(_ int, values []uint64, nulls []bool) {
+			for i, value := range values {
+				if at := value - uint64(f.Low); len(nulls) == 0 || !nulls[i] {
+					bitmap[at/64] |= 1 << (at % 64)
+				}
+			}
+		})
+	}
+	f.Members = 0
+	for _, word := range bitmap {
+		f.Members += bits.OnesCount64(word)
+	}
+	if uint64(f.Members) < size {
+		f.bitmap = bitmap
+	}
+}
+
+func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) | 1<<(hash>>20&63) }
+
+func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[(hash>>32)*uint64(len(bloom))>>32] }
+
+func (f *Filter) fillBloom(parts []*vector.Vector, from int) {
+	f.bloom = make([]uint64, f.Members/4+64)
+	var hasher Hasher
+	var rows vector.Vector
+	for _, part := range parts {
+		for at := from; at < part.Len; at += buildStep {
+			rows.Slice(part, at, min(at+buildStep, part.Len))
+			for _, hash := range hasher.Hash([]*vector.Vector{&rows}, rows.Len) {
+				*bloomWord(f.bloom, hash) |= bloomBits(hash)
+			}
+		}
+	}
+}
+
+// IsRange reports whether the filter passes every integer from Low to High.
+func (f *Filter) IsRange() bool { return f.bitmap == nil && f.bloom == nil }
+
+// Excludes reports whether no integer from low to high passes.
+func (f *Filter) Excludes(low, high int64) bool {
+	if low, high = max(low, f.Low), min(high, f.High); low > high || f.bitmap == nil {
+		return low > high
+	}
+	for _, word := range f.bitmap[(low-f.Low)/64 : (high-f.Low)/64+1] {
+		if word != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Sieve applies a Filter. It belongs to one worker.
+type Sieve struct {
+	Filter *Filter
+	hasher Hasher
+	flat   vector.Vector
+
+	dictID   uint64
+	verdicts []bool
+}
+
+// Select stores in dst the positions of v that may be in the set.
+func (s *Sieve) Select(dst []uint32, v *vector.Vector) []uint32 {
+	if v.DictID == 0 || (v.DictID != s.dictID && v.Dict.Len > 2*v.Len) {
+		return vector.WithoutNulls(s.selectFlat(dst, v.Flat(&s.flat)), v)
+	}
+	if s.dictID != v.DictID {
+		s.dictID, s.verdicts = v.DictID, vector.Extended(s.verdicts[:0], v.Dict.Len)
+		dst = s.selectFlat(dst, v.Dict)
+		for _, entry := range dst {
+			s.verdicts[entry] = true
+		}
+	}
+	return vector.WithoutNulls(vector.MatchingCodes(dst, v.Codes, s.verdicts), v)
+}
+
+func (s *Sieve) selectFlat(dst []uint32, v *vector.Vector) []uint32 {
+	f := s.Filter
+	dst = vector.Resized(dst[:0], v.Len)
+	if f.bloom != nil {
+		n := 0
+		for i, hash := range s.hasher.Hash([]*vector.Vector{v}, v.Len) {
+			dst[n] = uint32(i)
+			n += vector.Bit(bloomBits(hash)&^*bloomWord(f.bloom, hash) == 0)
+		}
+		return dst[:n]
+	}
+	switch v.Type.Storage() {
+	case types.StoreInt8:
+		return selectIntegers(dst, f, vector.Values[int8](v))
+	case types.StoreInt16:
+		return selectIntegers(dst, f, vector.Values[int16](v))
+	case types.StoreInt32:
+		return selectIntegers(dst, f, vector.Values[int32](v))
+	}
+	return selectIntegers(dst, f, vector.Values[int64](v))
+}
+
+func selectIntegers[T vector.Integer](dst []uint32, f *Filter, values []T) []uint32 {
+	low, span, bitmap, n := f.Low, uint64(f.High-f.Low), f.bitmap, 0
+	switch {
+	case f.Low > f.High:
+	case bitmap == nil:
+		for i, value := range values {
+			dst[n] = uint32(i)
+			n += vector.Bit(uint64(int64(value)-low) <= span)
+		}
+	default:
+		for i, value := range values {
+			at := clamp(uint64(int64(value)-low), span+1)
+			dst[n] = uint32(i)
+			n += int(bitmap[at/64] >> (at % 64) & 1)
+		}
+	}
+	return dst[:n]
+}

@@ -1,0 +1,170 @@
+// Package hashtable finds rows by key, a batch at a time. Its tables are flat
+// slices without pointers, which the collector never scans.
+package hashtable
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/gsql/gsql/internal/decimal"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+const (
+	golden   = 0x9e3779b97f4a7c15
+	scramble = 0xd6e8feb86659fd93
+	nullWord = 0x8f14e45fceea167a
+)
+
+// mix is one-to-one, so two keys of one word are equal exactly when their hashes are.
+func mix(x uint64) uint64 {
+	x *= golden
+	return (x ^ x>>32) * scramble
+}
+
+// isExact reports whether equal hashes prove keys equal, NULL aside.
+func isExact(keys []*types.Type) bool {
+	return len(keys) == 1 && keys[0].Width() > 0 && keys[0].Width() <= 8
+}
+
+var longTextSeeds = [...]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed(), maphash.MakeSeed()}
+
+// Hasher hashes rows of key columns, equal by vector.Compare to equal values. It belongs to one worker.
+type Hasher struct {
+	seed    uint64
+	columns []hashedColumn
+	hashes  []uint64
+	words   []uint64
+	key     []byte
+}
+
+// hashedColumn remembers the word of each entry of a column's dictionary.
+type hashedColumn struct {
+	dictID   uint64
+	rowsSeen int
+	entries  []uint64
+	flat     vector.Vector
+}
+
+// Hash returns a hash for each of the n rows, valid until the next call.
+func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
+	h.hashes, h.columns = vector.Resized(h.hashes, n), vector.Extended(h.columns, len(keys))
+	hashes := h.hashes
+	for c, key := range keys {
+		words := h.wordsOf(key, &h.columns[c])[:len(hashes)]
+		if c == 0 {
+			for i, word := range words {
+				hashes[i] = mix(word + h.seed)
+			}
+			continue
+		}
+		for i, word := range words {
+			hashes[i] = mix(word + bits.RotateLeft64(hashes[i], 27))
+		}
+	}
+	return hashes
+}
+
+// wordsOf reduces each value to a word, which is the value itself where that fits.
+func (h *Hasher) wordsOf(v *vector.Vector, column *hashedColumn) []uint64 {
+	if v.Dict == nil && v.Type.Storage() == types.StoreInt64 && !v.HasNulls() {
+		return vector.Values[uint64](v)
+	}
+	h.words = vector.Resized(h.words, v.Len)
+	if v.DictID != column.dictID {
+		column.dictID, column.rowsSeen, column.entries = v.DictID, 0, column.entries[:0]
+	}
+	const largestKept = 1 << 20
+	if column.rowsSeen += v.Len; v.DictID != 0 && v.Type.Width() == 0 && v.Dict.Len <= min(column.rowsSeen, largestKept) {
+		if len(column.entries) == 0 {
+			column.entries = vector.Resized(column.entries, v.Dict.Len)
+			h.flatWords(column.entries, v.Dict)
+		}
+		vector.Gather(h.words, column.entries, v.Codes)
+	} else {
+		h.flatWords(h.words, v.Flat(&column.flat))
+	}
+	for i, null := range v.Nulls {
+		if null {
+			h.words[i] = nullWord
+		}
+	}
+	return h.words
+}
+
+func (h *Hasher) flatWords(words []uint64, v *vector.Vector) {
+	switch v.Type.Storage() {
+	case types.StoreBool, types.StoreInt8:
+		widen(words, vector.Values[int8](v))
+	case types.StoreInt16:
+		widen(words, vector.Values[int16](v))
+	case types.StoreInt32:
+		widen(words, vector.Values[int32](v))
+	case types.StoreInt64:
+		copy(words, vector.Values[uint64](v))
+	case types.StoreFloat32:
+		floatWords(words, vector.Values[float32](v))
+	case types.StoreFloat64:
+		floatWords(words, vector.Values[float64](v))
+	case types.StoreInt128, types.StoreInterval:
+		for i, value := range vector.Values[decimal.Int128](v) {
+			words[i] = value.Lo + mix(uint64(value.Hi)+h.seed)
+		}
+	case types.StoreBytes:
+		h.textWords(words, v)
+	default:
+		for i := range words {
+			h.key = vector.AppendKey(h.key[:0], v, i)
+			words[i] = h.longWord(h.key)
+		}
+	}
+}
+
+func widen[T vector.Integer](words []uint64, values []T) {
+	words = words[:len(values)]
+	for i, value := range values {
+		words[i] = uint64(value)
+	}
+}
+
+func floatWords[T float32 | float64](words []uint64, values []T) {
+	for i, value := range values {
+		words[i] = vector.FloatKey(float64(value))
+	}
+}
+
+func (h *Hasher) longWord(text []byte) uint64 {
+	return maphash.Bytes(longTextSeeds[h.seed%uint64(len(longTextSeeds))], text)
+}
+
+func (h *Hasher) textWords(words []uint64, v *vector.Vector) {
+	data, offsets, seed := v.Data, v.Offsets[:len(words)+1], mix(h.seed+1)
+	var padded [vector.ShortText]byte
+	for i := range words {
+		from, n := int(offsets[i]), offsets[i+1]-offsets[i]
+		if n > vector.ShortText {
+			words[i] = h.longWord(data[from : from+int(n)])
+			continue
+		}
+		text := &padded
+		if from+vector.ShortText <= len(data) {
+			text = (*[vector.ShortText]byte)(data[from:])
+		} else {
+			copy(padded[:], data[from:])
+		}
+		mask := &vector.TextMasks[n]
+		high, low := bits.Mul64(binary.LittleEndian.Uint64(text[:])&mask[0]^seed, binary.LittleEndian.Uint64(text[8:])&mask[1]^scramble)
+		words[i] = (high ^ low) + uint64(n)*golden
+	}
+}
+
+// Partitions stores which of n partitions each hash falls in. Each level splits
+// in a way of its own, and none follows a table's slots.
+func Partitions(targets []uint32, hashes []uint64, level, n int) {
+	targets, factor := targets[:len(hashes)], mix(uint64(level)+1)|1
+	for i, hash := range hashes {
+		targets[i] = uint32((bits.RotateLeft64(hash, 32) * factor >> 32) * uint64(n) >> 32)
+	}
+}

@@ -1,0 +1,87 @@
+package physical
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/report"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/stats"
+)
+
+// taskSizes counts the probe rows in each piece of work of a partitioned join.
+type taskSizes struct {
+	lock                 sync.Mutex
+	partitions           int
+	count, rows, largest int
+}
+
+func (t *taskSizes) add(rows int) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.count, t.rows, t.largest = t.count+1, t.rows+rows, max(t.largest, rows)
+}
+
+// keySample finds the hottest keys of a probe side among some rows of each batch.
+type keySample struct {
+	lock          sync.Mutex
+	sample        *stats.Sample
+	batches, rows int
+}
+
+const (
+	sampledPerBatch = 61
+	// Each time that many rows are sampled, batches are taken half as often.
+	sampledPerRound = 1 << 14
+	// hotShare is the share of the rows from which a key is worth naming.
+	hotShare = 0.02
+)
+
+func (k *keySample) observe(places []int, zone *time.Location, next consumer) consumer {
+	k.sample = stats.NewSample(types.String)
+	return func(w *worker, b *vector.Batch) error {
+		k.add(b, places, zone)
+		return next(w, b)
+	}
+}
+
+func (k *keySample) add(b *vector.Batch, places []int, zone *time.Location) {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if k.batches++; k.batches%(1<<(k.rows/sampledPerRound)) != 0 {
+		return
+	}
+	keys, parts, n := vector.New(types.String), make([]string, len(places)), min(b.Len, sampledPerBatch)
+	for i := range n {
+		// A place within each stretch that varies keeps a pattern in the rows from biasing the sample.
+		from, to := i*b.Len/n, (i+1)*b.Len/n
+		row := from + int(uint32(k.rows+i)*2654435761>>16)%(to-from)
+		for c, place := range places {
+			if parts[c] = "NULL"; !b.Columns[place].IsNull(row) {
+				flat, at := b.Columns[place].Entry(row)
+				parts[c] = string(cast.AppendText(nil, flat, at, zone))
+			}
+		}
+		keys.AppendText(strings.Join(parts, ", "))
+	}
+	k.sample.Add(keys)
+	k.rows += n
+}
+
+// hottest returns the keys that hold far more than their share of the rows.
+func (k *keySample) hottest() (hot []report.HotKey) {
+	const shown, fewestRows = 5, 50
+	if k.rows < fewestRows {
+		return nil
+	}
+	column := k.sample.Column(float64(k.rows))
+	for _, common := range column.Common[:min(shown, len(column.Common))] {
+		if common.Share >= hotShare {
+			hot = append(hot, report.HotKey{Value: common.Value.(string), Share: common.Share})
+		}
+	}
+	return hot
+}

@@ -1,0 +1,141 @@
+package physical
+
+import (
+	"slices"
+	"sort"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/optimizer"
+	"github.com/gsql/gsql/physical/hashtable"
+	"github.com/gsql/gsql/physical/sorting"
+	"github.com/gsql/gsql/physical/spool"
+)
+
+// joinTable is rows of a build side, ready to be matched. They are numbered
+// from 1. Row 0 means no match, and is all NULL if the join pads with it.
+//
+// Every algorithm finds a probe row's first candidate in a way of its own: by
+// hash, by merging, or, without keys, as row 1. next chains the rest.
+type joinTable struct {
+	rows  *vector.Batch
+	keys  []*vector.Vector
+	index *hashtable.Index // nil for a merge or a nested loop
+	next  []uint32         // nil when no row has a successor
+
+	hasNulls []bool   // per column, row 0 aside
+	dictIDs  []uint64 // per column, as it leaves the join as a dictionary
+	matched  []atomic.Bool
+	size     int64
+}
+
+// largestPartitionDictionary bounds the partitions whose columns are worth remembering
+// downstream, where batches of different partitions take turns.
+const largestPartitionDictionary = 1 << 12
+
+func inline(tasks int, run func(int)) {
+	for task := range tasks {
+		run(task)
+	}
+}
+
+// newTable moves chunks [from, to) of a spool into a table. w is nil unless it is called from a worker.
+func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, parallel hashtable.Parallel) (t *joinTable, err error) {
+	t = &joinTable{}
+	places := r.side(r.build).places(r.keys[r.build])
+	parallel(1, func(int) { t.rows, err = r.load(w, source, from, to, places) })
+	if err != nil || t.rows == nil {
+		return nil, err
+	}
+	t.keys = t.rows.Pick(nil, places)
+	for _, column := range t.rows.Columns {
+		t.hasNulls, t.dictIDs = append(t.hasNulls, column.HasNulls() && slices.Contains(column.Nulls[1:], true)), append(t.dictIDs, 0)
+		if w == nil || t.rows.Len <= largestPartitionDictionary {
+			t.dictIDs[len(t.dictIDs)-1] = vector.NewDictID()
+		}
+	}
+	switch {
+	case len(t.keys) == 0 || r.algorithm == optimizer.SortMerge:
+		t.chainEqualRows()
+	case w == nil:
+		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), r.x.Workers, parallel)
+	default:
+		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), 1, parallel)
+	}
+	if r.reportsBuild() {
+		t.matched = make([]atomic.Bool, t.rows.Len)
+	}
+	if t.size = t.rows.Size() + int64(4*(len(t.next)+len(t.matched))); t.index != nil {
+		t.next, t.size = t.index.Next, t.size+t.index.Size()
+	}
+	r.account.Add(t.size)
+	return t, nil
+}
+
+func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int) (*vector.Batch, error) {
+	rows := source.Reserve(from, to)
+	for _, column := range rows.Columns {
+		if column.AppendNull(); !r.kind.Preserves(r.probe()) && !column.Type.IsNested() {
+			column.Nulls = column.Nulls[:0] // never read, so it need not slow down the other rows
+		}
+	}
+	rows.Len = 1
+	if err := source.MoveTo(rows, from, to); err != nil || r.algorithm != optimizer.SortMerge || rows.Len == 1 {
+		return rows, err
+	}
+	order := (&sorting.Sorter{Keys: sorting.Ascending(keys), Poll: w.poll}).Order(rows)
+	sorted := vector.NewBatch(source.Types)
+	sorted.AppendRows(rows, slices.Insert(slices.DeleteFunc(order, func(row uint32) bool { return row == 0 }), 0, 0))
+	return sorted, nil
+}
+
+// unmatchable marks the rows with a NULL in a key that is compared by `=`.
+func (r *joining) unmatchable(t *joinTable) []bool {
+	var marks vector.Vector
+	for i, key := range t.keys {
+		if !r.nullSafe[i] {
+			marks.MergeNulls(key)
+		}
+	}
+	return marks.Nulls
+}
+
+// chainEqualRows links each row to the next while their keys are equal. Without keys all are.
+func (t *joinTable) chainEqualRows() {
+	changes := make([]bool, t.rows.Len)
+	vector.Changes(changes, t.keys)
+	for row := 2; row < len(changes); row++ {
+		if !changes[row] {
+			t.next = vector.Extended(t.next, len(changes))
+			t.next[row-1] = uint32(row)
+		}
+	}
+}
+
+// merge finds the first match of each of the sorted, flat probe keys, moving through both sides once.
+func (t *joinTable) merge(first []uint32, keys []*vector.Vector, changes []bool) {
+	compare := func(row, probe int) int {
+		for i, key := range keys {
+			if order := vector.Compare(t.keys[i], row, key, probe); order != 0 {
+				return order
+			}
+		}
+		return 0
+	}
+	vector.Changes(changes, keys)
+	at, match := 1, uint32(0)
+	for probe, changed := range changes {
+		if changed {
+			// Steps double, so that a few probe rows pass over many build rows quickly.
+			step := 1
+			for ; at+step <= t.rows.Len && compare(at+step-1, probe) < 0; step *= 2 {
+				at += step
+			}
+			at += sort.Search(min(step-1, t.rows.Len-at), func(i int) bool { return compare(at+i, probe) >= 0 })
+			if match = 0; at < t.rows.Len && compare(at, probe) == 0 {
+				match = uint32(at)
+			}
+		}
+		first[probe] = match
+	}
+}

@@ -1,0 +1,221 @@
+package physical
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gsql/gsql/internal/eval"
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/source"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/optimizer"
+	"github.com/gsql/gsql/physical/hashtable"
+)
+
+// scan reads a table. It skips the splits that its filters rule out, decodes
+// the filters' columns first, and the others only for the rows that pass.
+type scan struct {
+	node
+	from      *logical.Scan
+	estimator *optimizer.Estimator
+	offered   []offeredFilter
+
+	splits, skipped atomic.Int64
+}
+
+func (s *scan) run(x *execution, out consumer) (err error) {
+	conditions, err := x.resolve(s.from.Filters)
+	if err != nil {
+		return err
+	}
+	tests := s.tests(conditions)
+	readers := newPerWorker(x, func() *scanReader { return s.newReader(x, tests) })
+	defer func() {
+		for _, r := range readers.made() {
+			if closeErr := r.reader.Close(); closeErr != nil {
+				err = errors.Join(err, closeErr)
+			}
+		}
+	}()
+	return x.parallel(&s.node, s.from.Table.Splits(), func(w *worker, split int) error {
+		defer x.plan.done.Add(1)
+		s.splits.Add(1)
+		r := readers.of(w)
+		if !r.choose(split) {
+			s.skipped.Add(1)
+			return nil
+		}
+		return r.read(w, split, out)
+	})
+}
+
+// scanReader is one worker's part of a scan. Columns go by their place in from.Columns.
+type scanReader struct {
+	*scan
+	reader source.Reader
+	steps  []*scanStep
+	active []*scanStep // those that the split at hand needs, in order
+
+	loaded  vector.Batch // nil where a column has not been read
+	spare   [][2]*vector.Vector
+	lastUse []int // per column, the last active step that reads it; past them all for an output
+	outputs []int
+	result  vector.Batch
+
+	rows, passing []uint32
+}
+
+// scanStep is one worker's use of a test.
+type scanStep struct {
+	*scanTest
+	predicate *eval.Predicate
+	sieve     hashtable.Sieve
+	in, out   int
+}
+
+func (s *scan) newReader(x *execution, tests []*scanTest) *scanReader {
+	n, layout := len(s.from.Columns), eval.LayoutOf(s.from.Columns)
+	r := &scanReader{scan: s, reader: s.from.Table.NewReader(s.from.Ordinals, x.BatchSize), lastUse: make([]int, n)}
+	r.loaded.Columns = make([]*vector.Vector, n)
+	r.outputs = expr.Map(s.columns, func(c *expr.Column) int { return layout[c] })
+	r.spare = expr.Map(s.from.Columns, func(c *expr.Column) [2]*vector.Vector { return [2]*vector.Vector{{Type: c.Of}, {Type: c.Of}} })
+	r.steps = expr.Map(tests, func(test *scanTest) *scanStep {
+		step := &scanStep{scanTest: test, sieve: hashtable.Sieve{Filter: test.filter}}
+		if test.filter == nil {
+			step.predicate = eval.CompilePredicate(layout, test.condition)
+		}
+		return step
+	})
+	return r
+}
+
+// rank is the rows that a step removes per unit of work, by what it has done so far.
+func (s *scanStep) rank() float64 {
+	const priorRows = 256
+	return (1 - (float64(s.out)+s.share*priorRows)/float64(s.in+priorRows)) / s.cost
+}
+
+// choose picks and orders the steps for a split. It reports false if no row of it can pass.
+func (r *scanReader) choose(split int) bool {
+	r.active = r.active[:0]
+	for _, step := range r.steps {
+		switch step.judge(r.from, split) {
+		case noRow:
+			return false
+		case someRows:
+			r.active = append(r.active, step)
+		}
+	}
+	// A test that may fail must not see rows that an earlier one removes, so those stay last and in order.
+	slices.SortStableFunc(r.active, func(a, b *scanStep) int {
+		if a.mayFail || b.mayFail {
+			return vector.Bit(a.mayFail) - vector.Bit(b.mayFail)
+		}
+		return cmp.Compare(b.rank(), a.rank())
+	})
+	clear(r.lastUse)
+	for i, step := range r.active {
+		step.in, step.out = step.in/8, step.out/8
+		for _, place := range step.places {
+			r.lastUse[place] = i
+		}
+	}
+	for _, place := range r.outputs {
+		r.lastUse[place] = len(r.active)
+	}
+	return true
+}
+
+func (r *scanReader) read(w *worker, split int, out consumer) error {
+	if err := r.reader.Open(w.x.ctx, split); err != nil {
+		return err
+	}
+	for {
+		n, err := r.reader.Next()
+		if err = cmp.Or(err, w.check()); n == 0 || err != nil {
+			return err
+		}
+		clear(r.loaded.Columns)
+		r.loaded.Len = n
+		rows, err := r.applySteps()
+		if err == nil && r.loaded.Len > 0 {
+			if err = r.load(r.outputs, rows); err == nil {
+				r.result.Columns, r.result.Len = r.loaded.Pick(r.result.Columns, r.outputs), r.loaded.Len
+				err = out(w, &r.result)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *scanReader) load(places []int, rows []uint32) (err error) {
+	for _, place := range places {
+		if r.loaded.Columns[place] == nil {
+			if r.loaded.Columns[place], err = r.reader.Read(r.from.Ordinals[place], rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// isIdle reports whether a step that the answer does not need removes too little to pay for itself.
+func (s *scanStep) isIdle() bool {
+	const trial = 4096
+	return s.optional && s.in >= trial && 4*s.out > 3*s.in
+}
+
+// applySteps narrows loaded to the rows that pass, and returns them, or nil if all do.
+func (r *scanReader) applySteps() (rows []uint32, err error) {
+	for i, step := range r.active {
+		if step.isIdle() {
+			continue
+		}
+		if err := r.load(step.places, rows); err != nil {
+			return nil, err
+		}
+		var passing []uint32
+		switch {
+		case step.notNull && !r.loaded.Columns[step.places[0]].HasNulls():
+			continue
+		case step.filter != nil:
+			r.passing = step.sieve.Select(r.passing, r.loaded.Columns[step.places[0]])
+			passing = r.passing
+		default:
+			if passing, err = step.predicate.Select(&r.loaded); err != nil {
+				return nil, err
+			}
+		}
+		if step.in, step.out = step.in+r.loaded.Len, step.out+len(passing); len(passing) == r.loaded.Len {
+			continue
+		}
+		if r.loaded.Len = len(passing); len(passing) == 0 {
+			return nil, nil
+		}
+		if rows == nil {
+			r.rows = append(r.rows[:0], passing...)
+		} else {
+			vector.Gather(r.rows, rows, passing)
+		}
+		rows = r.rows[:len(passing)]
+		r.narrow(passing, i)
+	}
+	return rows, nil
+}
+
+// narrow keeps only the passing rows of the columns that are still needed after a step.
+func (r *scanReader) narrow(passing []uint32, step int) {
+	for place, column := range r.loaded.Columns {
+		if column == nil || r.lastUse[place] <= step {
+			continue
+		}
+		into := r.spare[place][vector.Bit(r.spare[place][0] == column)]
+		into.Select(column, passing)
+		r.loaded.Columns[place] = into
+	}
+}

@@ -1,0 +1,198 @@
+package physical
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/physical/memory"
+	"github.com/gsql/gsql/physical/sorting"
+	"github.com/gsql/gsql/physical/spool"
+)
+
+// sorter orders rows. Each worker sorts runs, which may spill, and the runs are merged.
+type sorter struct {
+	node
+	keys []logical.SortKey
+	// top is how many of the first rows are wanted.
+	top int64
+}
+
+func (s *sorter) run(x *execution, out consumer) error {
+	store, free := x.newStore(&s.node)
+	defer free()
+	input := s.inputs[0].base()
+	job := &sortJob{x: x, owner: &s.node, store: store, types: expr.Types(input.columns), keys: sortKeys(input, s.keys), top: s.top}
+	e, wanted, places := newEmitter(x, s.columns, out), &vector.Batch{}, input.places(s.columns)
+	return job.sort(
+		func(take consumer) error { return x.pull(&s.node, s.inputs[0], take) },
+		func(w *worker, b *vector.Batch, order []uint32) error {
+			wanted.Columns = b.Pick(wanted.Columns, places)
+			return e.emitRows(w, wanted, order)
+		})
+}
+
+func sortKeys(input *node, keys []logical.SortKey) []sorting.Key {
+	layout := input.layout()
+	return expr.Map(keys, func(k logical.SortKey) sorting.Key {
+		return sorting.Key{Place: layout[k.Column], SortOrder: k.SortOrder}
+	})
+}
+
+// sortJob sorts any number of rows within an operator's memory.
+type sortJob struct {
+	x     *execution
+	owner *node
+	store *spool.Store
+	types []*types.Type
+	keys  []sorting.Key
+	top   int64
+
+	lock sync.Mutex
+	runs []*spool.Spool
+}
+
+const (
+	// longestRun keeps the sort of one run short enough to stay near the cache.
+	longestRun = 256 // batches
+	// mostMerged is how many runs are merged at once. Each needs a chunk in memory.
+	mostMerged = 64
+)
+
+// sort takes the rows that produce gives, and calls emit on one worker with lists of them in order.
+func (j *sortJob) sort(produce func(consumer) error, emit func(w *worker, b *vector.Batch, order []uint32) error) error {
+	makers := newPerWorker(j.x, j.newRunMaker)
+	if err := produce(func(w *worker, b *vector.Batch) error { return makers.of(w).add(w, b) }); err != nil {
+		return err
+	}
+	made := makers.made()
+	if len(made) == 1 && j.runs == nil {
+		return j.x.serial(j.owner, func(w *worker) error { return emit(w, made[0].rows, made[0].order(w)) })
+	}
+	err := j.x.parallel(j.owner, len(made), func(w *worker, i int) error {
+		defer made[i].release()
+		return made[i].endRun(w)
+	})
+	for err == nil && len(j.runs) > mostMerged {
+		groups := slices.Collect(slices.Chunk(j.runs, mostMerged))
+		j.runs = nil
+		err = j.x.parallel(j.owner, len(groups), func(w *worker, i int) error {
+			return j.writeRun(w, func(write func(*vector.Batch, []uint32) error) error {
+				return (&sorting.Sorter{Keys: j.keys}).Merge(groups[i], write)
+			})
+		})
+	}
+	if err != nil || j.runs == nil {
+		return err
+	}
+	return j.x.serial(j.owner, func(w *worker) error {
+		return (&sorting.Sorter{Keys: j.keys}).Merge(j.runs, func(b *vector.Batch, order []uint32) error { return emit(w, b, order) })
+	})
+}
+
+// writeRun keeps as one run the rows that fill writes.
+func (j *sortJob) writeRun(w *worker, fill func(write func(b *vector.Batch, order []uint32) error) error) error {
+	const piece = 256
+	run, selected := j.store.New(j.types), vector.NewBatch(j.types)
+	writer := run.NewWriter(j.x.BatchSize)
+	err := fill(func(b *vector.Batch, order []uint32) error {
+		for rows := range slices.Chunk(order, min(piece, j.x.BatchSize)) {
+			selected.Select(b, rows)
+			if err := writer.Write(selected); err != nil {
+				return err
+			}
+		}
+		return w.check()
+	})
+	if err != nil {
+		return err
+	}
+	j.lock.Lock()
+	defer j.lock.Unlock()
+	j.runs = append(j.runs, run)
+	return writer.Flush()
+}
+
+// runMaker gathers one worker's rows. When only the top rows are wanted, it
+// keeps no more than those, and screens new rows against the last of them.
+type runMaker struct {
+	*sortJob
+	rows, spare *vector.Batch
+	sorter      sorting.Sorter
+	meter       memory.Meter
+
+	screening bool
+	worst     uint64 // the first word of the last row kept
+	words     []uint64
+	passing   []uint32
+	flat      vector.Vector
+}
+
+func (j *sortJob) newRunMaker() *runMaker {
+	return &runMaker{sortJob: j, rows: vector.NewBatch(j.types), spare: vector.NewBatch(j.types), sorter: sorting.Sorter{Keys: j.keys}, meter: memory.Meter{Account: j.owner.account}}
+}
+
+func (m *runMaker) add(w *worker, b *vector.Batch) error {
+	if m.screening {
+		m.rows.AppendRows(b, m.screen(b))
+	} else {
+		m.rows.AppendRange(b, 0, b.Len)
+	}
+	if int64(m.rows.Len)/2 >= m.top && m.rows.Len >= m.x.BatchSize/4 {
+		m.keepTop(w)
+	}
+	m.meter.Set(m.rows.Size() + m.spare.Size() + int64(sorting.BytesPerRow*m.rows.Len))
+	// A buffer may be twice as large as its rows.
+	room := min(m.owner.account.Share()/int64(3*m.x.Workers), largestTable/4)
+	if m.rows.Used()+int64(sorting.BytesPerRow*m.rows.Len) > room || m.rows.Len >= longestRun*m.x.BatchSize {
+		return m.endRun(w)
+	}
+	return nil
+}
+
+func (m *runMaker) order(w *worker) []uint32 {
+	m.sorter.Poll = w.poll
+	order := m.sorter.Order(m.rows)
+	return order[:min(int64(len(order)), m.top)]
+}
+
+func (m *runMaker) keepTop(w *worker) {
+	m.spare.Reset()
+	m.spare.AppendRows(m.rows, m.order(w))
+	m.rows, m.spare = m.spare, m.rows
+	key, last := m.keys[0], m.rows.Len-1
+	if column := m.rows.Columns[key.Place]; last >= 0 && !column.Type.IsNested() && !column.IsNull(last) {
+		var word [1]uint64
+		sorting.Words(word[:], column, []uint32{uint32(last)}, 0, key.Descending)
+		m.screening, m.worst = true, word[0]
+	}
+}
+
+// screen returns the rows that may belong before the last row kept.
+func (m *runMaker) screen(b *vector.Batch) []uint32 {
+	key := m.keys[0]
+	column := b.Columns[key.Place].Flat(&m.flat)
+	m.passing, m.words = vector.Sequence(m.passing, 0, b.Len), vector.Resized(m.words, b.Len)
+	sorting.Words(m.words, column, m.passing, 0, key.Descending)
+	n := 0
+	for i, word := range m.words {
+		if null := column.IsNull(i); (null && key.NullsFirst) || (!null && word <= m.worst) {
+			m.passing[n] = uint32(i)
+			n++
+		}
+	}
+	return m.passing[:n]
+}
+
+func (m *runMaker) endRun(w *worker) error {
+	defer m.rows.Reset()
+	return m.writeRun(w, func(write func(*vector.Batch, []uint32) error) error { return write(m.rows, m.order(w)) })
+}
+
+func (m *runMaker) release() {
+	m.meter.Set(0)
+	m.rows, m.spare, m.sorter = nil, nil, sorting.Sorter{}
+}

@@ -1,0 +1,135 @@
+package spool
+
+import (
+	"sync"
+
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// Spool is a list of chunks of rows. Workers add to it at the same time, and
+// later read it at the same time.
+type Spool struct {
+	Types []*types.Type
+	// Rows and Bytes are totals. Bytes is what the rows need in memory.
+	Rows, Bytes int64
+
+	store  *Store
+	lock   sync.Mutex
+	chunks []chunk
+}
+
+type chunk struct {
+	held  *vector.Batch // nil if it is on disk
+	at    extent
+	rows  int
+	bytes int64
+}
+
+// New returns an empty spool for rows of the types.
+func (s *Store) New(columns []*types.Type) *Spool { return &Spool{Types: columns, store: s} }
+
+// Add copies in a flat batch that owns its buffers, as one chunk.
+func (s *Spool) Add(b *vector.Batch) (err error) {
+	if b.Len == 0 {
+		return nil
+	}
+	c := chunk{rows: b.Len, bytes: b.Used()}
+	if s.store.hasRoom(c.bytes) {
+		c.held = b.Clone()
+		s.store.hold(c.bytes)
+	} else if c.at, err = s.store.write(b); err != nil {
+		return err
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.chunks, s.Rows, s.Bytes = append(s.chunks, c), s.Rows+int64(c.rows), s.Bytes+c.bytes
+	return nil
+}
+
+// Chunks returns the number of chunks.
+func (s *Spool) Chunks() int { return len(s.chunks) }
+
+// Size returns the rows and bytes of a chunk.
+func (s *Spool) Size(i int) (rows int, bytes int64) { return s.chunks[i].rows, s.chunks[i].bytes }
+
+// Read returns a chunk, read-only. One on disk is read into scratch, which may start as the zero Batch.
+func (s *Spool) Read(i int, scratch *vector.Batch) (*vector.Batch, error) {
+	c := s.chunks[i]
+	if c.held != nil {
+		return c.held, nil
+	}
+	if scratch.Columns == nil {
+		*scratch = *vector.NewBatch(s.Types)
+	}
+	scratch.Len = c.rows
+	return scratch, s.store.read(c.at, scratch)
+}
+
+// Drop frees the memory of chunks [from, to), which must not be read again.
+func (s *Spool) Drop(from, to int) {
+	for i := from; i < to; i++ {
+		if c := &s.chunks[i]; c.held != nil {
+			c.held = nil
+			s.store.hold(-c.bytes)
+		}
+	}
+}
+
+// Reserve returns an empty batch with room for chunks [from, to) and one row more.
+func (s *Spool) Reserve(from, to int) *vector.Batch {
+	b, rows, bytes := vector.NewBatch(s.Types), 1, make([]int, len(s.Types))
+	for _, c := range s.chunks[from:to] {
+		rows += c.rows
+		for i := 0; c.held != nil && i < len(bytes); i++ {
+			bytes[i] += len(c.held.Columns[i].Data)
+		}
+	}
+	for i, column := range b.Columns {
+		column.Reserve(rows, max(rows*column.Type.Width(), bytes[i]+min(bytes[i], 256)))
+	}
+	return b
+}
+
+// MoveTo appends chunks [from, to) to b, and drops them.
+func (s *Spool) MoveTo(b *vector.Batch, from, to int) error {
+	var scratch vector.Batch
+	for i := from; i < to; i++ {
+		rows, err := s.Read(i, &scratch)
+		if err != nil {
+			return err
+		}
+		b.AppendRange(rows, 0, rows.Len)
+		s.Drop(i, i+1)
+	}
+	return nil
+}
+
+// Writer gathers one worker's rows into chunks.
+type Writer struct {
+	spool  *Spool
+	rows   int
+	buffer *vector.Batch
+}
+
+// largestChunk is the bytes at which a chunk ends, however few its rows.
+const largestChunk = 1 << 20
+
+// NewWriter returns a writer of chunks that have about that many rows.
+func (s *Spool) NewWriter(rows int) *Writer {
+	return &Writer{spool: s, rows: rows, buffer: vector.NewBatch(s.Types)}
+}
+
+// Write adds rows.
+func (w *Writer) Write(b *vector.Batch) error {
+	if w.buffer.AppendRange(b, 0, b.Len); w.buffer.Len < w.rows && w.buffer.Used() < largestChunk {
+		return nil
+	}
+	return w.Flush()
+}
+
+// Flush ends the chunk.
+func (w *Writer) Flush() error {
+	defer w.buffer.Reset()
+	return w.spool.Add(w.buffer)
+}

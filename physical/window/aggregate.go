@@ -1,0 +1,186 @@
+package window
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical"
+)
+
+// frames is the distinct frames of the rows, in order.
+type frames struct {
+	starts, ends []uint32
+	of           []uint32 // each row's frame
+}
+
+func (c *Calculator) distinctFrames() frames {
+	f := frames{of: make([]uint32, c.rows.Len)}
+	for row, start := range c.starts {
+		end := max(c.ends[row], start)
+		if last := len(f.starts) - 1; last < 0 || f.starts[last] != start || f.ends[last] != end {
+			f.starts, f.ends = append(f.starts, start), append(f.ends, end)
+		}
+		f.of[row] = uint32(len(f.starts) - 1)
+	}
+	return f
+}
+
+// aggregate computes each distinct frame once.
+func (c *Calculator) aggregate(out *vector.Vector, f logical.WindowFunction, args []*vector.Vector) (err error) {
+	a := &framed{Calculator: c, frames: c.distinctFrames(), bound: f.Aggregate, results: vector.New(out.Type)}
+	a.args, a.part = &vector.Batch{Columns: args}, vector.NewBatch(expr.Types(f.Args))
+	switch {
+	case f.Start.Kind != logical.Unbounded:
+		err = a.bySegmentTree()
+	case f.End.Kind == logical.Unbounded || slices.Contains(smallStates, f.Name):
+		err = a.byPrefixes()
+	default:
+		err = a.byGrowing()
+	}
+	if err == nil {
+		out.AppendRows(a.results, a.of)
+	}
+	return err
+}
+
+// smallStates are the aggregates whose state is cheap to copy and blind to order.
+var smallStates = []string{"sum", "count", "avg", "min", "max", "count_if"}
+
+type framed struct {
+	*Calculator
+	frames
+	bound      *function.Bound
+	args, part *vector.Batch
+	results    *vector.Vector // one per frame
+	groups     []uint32
+}
+
+// update adds rows [from, to) to the groups that group gives for them.
+func (a *framed) update(state function.Accumulator, from, to int, group func(row int) uint32) error {
+	for ; from < to; from += a.BatchSize {
+		a.Poll()
+		a.part.Slice(a.args, from, min(from+a.BatchSize, to))
+		a.groups = vector.Resized(a.groups, a.part.Len)
+		for i := range a.groups {
+			a.groups[i] = group(from + i)
+		}
+		if err := state.Update(a.groups, a.part.Columns, a.part.Len); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// continues reports whether a frame is the one before it with more rows.
+func (f frames) continues(i int) bool { return i > 0 && f.starts[i] == f.starts[i-1] }
+
+// byPrefixes serves frames that start with their partition. Each row goes into
+// the first frame that has it, and each frame then takes in the one before.
+func (a *framed) byPrefixes() error {
+	starts, ends := a.frames.starts, a.frames.ends
+	state := a.bound.NewAccumulator()
+	state.Grow(len(starts))
+	var earlier, later []uint32
+	// Rows at the end of a partition may be in no frame. They are skipped, as they could raise an error.
+	frame, from := 0, starts[0]
+	firstWith := func(row int) uint32 {
+		for int(ends[frame]) <= row {
+			frame++
+		}
+		return uint32(frame)
+	}
+	for i := range starts {
+		if a.continues(i) {
+			earlier, later = append(earlier, uint32(i-1)), append(later, uint32(i))
+		}
+		if i+1 == len(starts) || starts[i+1] > ends[i] {
+			if err := a.update(state, int(from), int(ends[i]), firstWith); err != nil {
+				return err
+			}
+			from = starts[min(i+1, len(starts)-1)]
+		}
+	}
+	if err := state.Merge(state, earlier, later); err != nil {
+		return err
+	}
+	return state.Finish(a.results, 0, len(starts))
+}
+
+// byGrowing serves the same frames with one state per partition, which is read after each frame's rows.
+func (a *framed) byGrowing() error {
+	var state function.Accumulator
+	var added uint32
+	for i, start := range a.frames.starts {
+		if !a.continues(i) {
+			state, added = a.bound.NewAccumulator(), start
+			state.Grow(1)
+		}
+		if err := a.update(state, int(added), int(a.frames.ends[i]), func(int) uint32 { return 0 }); err != nil {
+			return err
+		}
+		if err := state.Finish(a.results, 0, 1); err != nil {
+			return err
+		}
+		added = a.frames.ends[i]
+	}
+	return nil
+}
+
+// bySegmentTree serves any frames, each from a logarithmic number of nodes.
+// Node i of a level holds nodes 2i and 2i+1 of the level below; the lowest holds the rows.
+func (a *framed) bySegmentTree() error {
+	tree, offsets, err := a.buildTree()
+	var nodes, targets, right []uint32
+	for first := 0; first < len(a.frames.starts) && err == nil; first += a.BatchSize {
+		a.Poll()
+		count := min(a.BatchSize, len(a.frames.starts)-first)
+		nodes, targets = nodes[:0], targets[:0]
+		for i := range count {
+			from, to := a.frames.starts[first+i], a.frames.ends[first+i]
+			right = right[:0]
+			for level := 0; from < to; level, from, to = level+1, (from+1)/2, to/2 {
+				if from%2 == 1 {
+					nodes = append(nodes, offsets[level]+from)
+				}
+				if to%2 == 1 {
+					right = append(right, offsets[level]+to-1)
+				}
+			}
+			slices.Reverse(right)
+			for nodes = append(nodes, right...); len(targets) < len(nodes); {
+				targets = append(targets, uint32(i))
+			}
+		}
+		state := a.bound.NewAccumulator()
+		state.Grow(count)
+		if err = state.Merge(tree, nodes, targets); err == nil {
+			err = state.Finish(a.results, 0, count)
+		}
+	}
+	return err
+}
+
+// buildTree returns the nodes, and where each level starts. It is only as high as the widest frame needs.
+func (a *framed) buildTree() (tree function.Accumulator, offsets []uint32, err error) {
+	widest := uint32(0)
+	for i, start := range a.frames.starts {
+		widest = max(widest, a.frames.ends[i]-start)
+	}
+	tree, offsets = a.bound.NewAccumulator(), []uint32{0}
+	tree.Grow(a.rows.Len)
+	err = a.update(tree, 0, a.rows.Len, func(row int) uint32 { return uint32(row) })
+	var children, parents []uint32
+	for size := uint32(a.rows.Len); widest > 1 && err == nil; size, widest = size/2, widest/2 {
+		a.Poll()
+		below := offsets[len(offsets)-1]
+		offsets, children, parents = append(offsets, below+size), vector.Sequence(children, int(below), int(size&^1)), parents[:0]
+		for i := range size &^ 1 {
+			parents = append(parents, below+size+i/2)
+		}
+		tree.Grow(int(below + size + size/2))
+		err = tree.Merge(tree, children, parents)
+	}
+	return tree, offsets, err
+}
