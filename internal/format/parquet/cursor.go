@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 
 	"github.com/gsql/gsql/internal/format/parquet/encoding"
 	"github.com/gsql/gsql/internal/types"
@@ -12,6 +13,9 @@ import (
 
 // levelStep bounds the levels that are decoded at once only to be skipped or counted.
 const levelStep = 4096
+
+// minStreamedBytes is about the size from which a page no longer stays in the cache.
+const minStreamedBytes = 2 << 20
 
 const badLevel encoding.Damage = "a level is out of range"
 
@@ -26,11 +30,12 @@ type cursor struct {
 	unread     int64 // the values in that page and all after it
 	dictionary pageHeader
 
-	row        int64 // the next row, within the row group
-	left       int   // the values left in the current page, NULLs included
-	page       []byte
-	reps, defs encoding.Hybrid
-	values     valueDecoder
+	row            int64 // the next row, within the row group
+	left           int   // the values left in the current page, NULLs included
+	page           []byte
+	streamedLevels []byte
+	reps, defs     encoding.Hybrid
+	values         valueDecoder
 
 	nulls  []byte // as booleans
 	levels []uint32
@@ -88,7 +93,11 @@ func (c *cursor) load(h *pageHeader) {
 		c.page = c.window.body(c.page, &c.dictionary, c.chunk)
 		c.values.setDictionary(c.page, &c.dictionary)
 	}
-	c.page, c.left = c.window.body(c.page, h, c.chunk), h.values
+	if c.left = h.values; c.streams(h) {
+		c.loadStream(h)
+		return
+	}
+	c.page = c.window.body(c.page, h, c.chunk)
 	in := encoding.Input(c.page)
 	if h.kind == dataPageV2 {
 		c.reps = encoding.NewHybrid(in.Take(h.repSize), bits.Len32(c.leaf.rep))
@@ -98,6 +107,27 @@ func (c *cursor) load(h *pageHeader) {
 		c.defs = takeLevels(&in, h.defEncoding, h.values, c.leaf.def)
 	}
 	c.values.setPage(in, h)
+}
+
+// streams reports whether a page is decompressed bit by bit as it is read.
+// DuckDB writes pages of up to 100 MB, which no cache holds.
+func (c *cursor) streams(h *pageHeader) bool {
+	return h.rawSize >= minStreamedBytes && c.chunk.codec == compress.Codecs.Snappy && h.kind == dataPage &&
+		h.encoding == pq.Encodings.Plain && c.leaf.physical != pq.Types.Boolean &&
+		c.leaf.rep == 0 && (c.leaf.def == 0 || h.defEncoding == pq.Encodings.RLE)
+}
+
+func (c *cursor) loadStream(h *pageHeader) {
+	c.values.encoded = false
+	c.values.plain.stream(c.window.stored(h, c.chunk), h.rawSize)
+	// The stream reads on in the window's buffer, so the window gets another.
+	c.page, c.window.data = c.window.data, c.page[:0]
+	if c.leaf.def > 0 {
+		levels := c.values.plain.takeString()
+		c.streamedLevels = encoding.Padded(c.streamedLevels, len(levels))
+		copy(c.streamedLevels, levels)
+		c.defs = encoding.NewHybrid(c.streamedLevels, bits.Len32(c.leaf.def))
+	}
 }
 
 // takeLevels reads the levels of a page of version 1.

@@ -8,9 +8,8 @@ import (
 
 // flatState is what a cursor needs for a column at the top of the schema.
 type flatState struct {
-	shifted, ranks, picks []uint32
-	pickedNulls           []bool
-	joined, spare         *vector.Vector // for batches that cross pages
+	shifted       []uint32
+	joined, spare *vector.Vector // for batches that cross pages
 }
 
 // read returns all or the listed ones of the n rows from start on. If rows is not nil, it is not empty.
@@ -58,35 +57,7 @@ func (c *cursor) readPiece(n int, rows []uint32) *vector.Vector {
 		rows = nil
 	}
 	present, nulls := c.readNulls(n)
-	if nulls == nil {
-		return c.values.read(n, rows, nil)
-	}
-	picks := c.rank(nulls)
-	if rows != nil {
-		c.picks, c.pickedNulls = vector.Resized(c.picks[:0], len(rows)), vector.Resized(c.pickedNulls[:0], len(rows))
-		vector.Gather(c.picks, picks, rows)
-		vector.Gather(c.pickedNulls, nulls, rows)
-		if picks, nulls = c.picks, c.pickedNulls; !slices.Contains(nulls, true) {
-			nulls = nil
-		}
-	}
-	return c.values.read(present, picks, nulls)
-}
-
-// rank returns the place of each row's value among those stored. A NULL gets
-// that of a neighbour, so that one gather both spreads and selects the values.
-func (c *cursor) rank(nulls []bool) []uint32 {
-	c.ranks = vector.Resized(c.ranks[:0], len(nulls))
-	ranks, first := c.ranks[:len(nulls)], 0
-	for ; first < len(nulls) && nulls[first]; first++ {
-		ranks[first] = 0
-	}
-	missing := uint32(first)
-	for i := first; i < len(nulls); i++ {
-		missing += uint32(vector.Bit(nulls[i]))
-		ranks[i] = uint32(i) - missing
-	}
-	return ranks
+	return c.values.read(present, nulls, rows)
 }
 
 // join appends a piece to c.joined, which stays encoded for as long as the pieces are.

@@ -185,10 +185,16 @@ func (w *window) header(start int64, c *chunk) pageHeader {
 	}
 }
 
-// body returns the page decompressed, with Padding, in buf if that is large enough.
-func (w *window) body(buf []byte, h *pageHeader, c *chunk) []byte {
+// stored returns the page as the file has it, with Padding.
+func (w *window) stored(h *pageHeader, c *chunk) []byte {
 	stored := w.bytes(h.start, h.size, c)[:h.size]
 	encoding.Check(!h.hasChecksum || crc32.ChecksumIEEE(stored) == h.checksum, "a page does not match its checksum")
+	return stored
+}
+
+// body returns the page decompressed, with Padding, in buf if that is large enough.
+func (w *window) body(buf []byte, h *pageHeader, c *chunk) []byte {
+	stored := w.stored(h, c)
 	buf = reuse(buf, h.rawSize)
 	plain := h.repSize + h.defSize
 	if h.uncompressed || c.codec == uncompressed {

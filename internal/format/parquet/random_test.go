@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -15,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/gsql/gsql/internal/arrowconv"
+	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
@@ -130,6 +132,20 @@ func TestHugeRowGroupIsShared(t *testing.T) {
 		t.Errorf("got %d splits, want 2", table.Splits())
 	}
 	compareScan(t, r, data, fields, b)
+}
+
+func TestHugePagesAreStreamed(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	fields := []types.Field{{Name: "text", Type: types.String}, {Name: "wide", Type: types.Decimal(38, 0)}}
+	b := vector.NewBatch(types.StructOf(fields...).Children())
+	for b.Len = 0; b.Len < minStreamedBytes/12; b.Len++ {
+		b.Columns[0].AppendValue(pick[any](r, nil, "", strings.Repeat(fmt.Sprint(r.Int()), r.IntN(9))))
+		b.Columns[1].AppendValue(decimal.FromInt64(r.Int64()))
+	}
+	data := encode(t, fields, map[string]string{"parquet.page.size": "100000000"}, b)
+	for range 2 {
+		compareScan(t, r, data, fields, b)
+	}
 }
 
 // compareScan reads as the engine does: splits in any order, and only some rows of some batches.

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"slices"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
@@ -24,17 +23,18 @@ type valueDecoder struct {
 
 	encoded    bool
 	codes      encoding.Hybrid
-	plain      encoding.Input
+	plain      plainBytes
 	transcoded []byte
 
 	dict   *vector.Vector
 	dictID uint64 // 0 until the chunk's dictionary is read
 
-	unpacked, picked []uint32
-	view             vector.Vector  // of the page
-	offsets          []uint32       // multiples of the width, for a view of byte arrays
-	raw, decoded     *vector.Vector // copies, before and after the conversion
-	result           *vector.Vector
+	unpacked, places, spread, picked []uint32
+	keptNulls                        []bool
+	view                             vector.Vector  // of the page
+	offsets                          []uint32       // multiples of the width, for a view of byte arrays
+	raw, decoded                     *vector.Vector // copies, before and after the conversion
+	result                           *vector.Vector
 }
 
 func newValueDecoder(leaf *node, t *types.Type, convert conversion) valueDecoder {
@@ -53,25 +53,27 @@ func (d *valueDecoder) setDictionary(page []byte, h *pageHeader) {
 }
 
 func (d *valueDecoder) setPlain(in encoding.Input, limit int) {
-	if d.plain = in; d.leaf.physical == pq.Types.Boolean {
+	if d.leaf.physical == pq.Types.Boolean {
 		d.transcoded = encoding.Padded(d.transcoded, min(limit, 8*len(in)))
 		encoding.UnpackBits(d.transcoded, in, 0, 0)
-		d.plain = d.transcoded
+		in = d.transcoded
 	}
+	d.plain.set(in)
 }
 
 func (d *valueDecoder) setPage(in encoding.Input, h *pageHeader) {
 	d.encoded = usesDictionary(h.encoding)
 	switch {
 	case len(in) == 0: // every value is NULL
-		d.encoded, d.plain = false, nil
+		d.encoded = false
+		d.plain.set(nil)
 	case d.encoded:
 		d.codes = encoding.NewHybrid(in[1:], int(in[0]))
 	case h.encoding == pq.Encodings.Plain:
 		d.setPlain(in, h.values)
 	default:
 		d.transcoded = slices.Grow(d.transcode(d.transcoded[:0], in, h), encoding.Padding)
-		d.plain = d.transcoded
+		d.plain.set(d.transcoded)
 	}
 }
 
@@ -97,39 +99,62 @@ func (d *valueDecoder) skip(n int) {
 	case d.encoded:
 		d.codes.Skip(n)
 	case d.width > 0:
-		d.plain.Take(n * d.width)
+		d.plain.take(n * d.width)
 	default:
-		d.plain = skipStrings(d.plain, n)
+		d.plain.skipStrings(n)
 	}
 }
 
-// read passes n values and returns the picked ones, or all if picks is nil.
-// Picks never descend, and repeat only where nulls marks the row.
-func (d *valueDecoder) read(n int, picks []uint32, nulls []bool) *vector.Vector {
+// read passes n values, which belong to the rows that nulls does not mark. It
+// returns the listed rows, or all if rows is nil.
+func (d *valueDecoder) read(n int, nulls []bool, rows []uint32) *vector.Vector {
+	kept := nulls
+	if nulls != nil && rows != nil {
+		d.keptNulls = vector.Resized(d.keptNulls[:0], len(rows))
+		vector.Gather(d.keptNulls, nulls, rows)
+		if kept = d.keptNulls; !slices.Contains(kept, true) {
+			kept = nil
+		}
+	}
 	switch {
 	case n == 0:
 		d.decoded.Reset()
-		d.decoded.AppendNulls(len(picks))
+		d.decoded.AppendNulls(len(kept))
 		d.result.Borrow(d.decoded)
 	case d.encoded:
-		d.readEncoded(n, picks)
+		d.readEncoded(n, nulls, rows)
+	case nulls == nil:
+		d.result.Borrow(d.convert.apply(d.readPlain(n, rows, nil)))
 	default:
-		d.result.Borrow(d.convert.apply(d.readPlain(n, picks, nulls)))
+		if len(d.places) < n {
+			d.places = vector.Sequence(d.places, 0, 2*n)
+		}
+		d.result.Borrow(d.convert.apply(d.readPlain(n, d.arrange(d.places[:n], nulls, rows), kept)))
 	}
-	d.result.Nulls = nulls
+	d.result.Nulls = kept
 	return d.result
 }
 
-func (d *valueDecoder) readEncoded(n int, picks []uint32) {
+// arrange turns a number per stored value into one per wanted row, with 0 for a NULL.
+func (d *valueDecoder) arrange(numbers []uint32, nulls []bool, rows []uint32) []uint32 {
+	if nulls != nil {
+		d.spread = vector.Resized(d.spread[:0], len(nulls))
+		encoding.Spread(d.spread, numbers, nulls)
+		numbers = d.spread
+	}
+	if rows == nil {
+		return numbers
+	}
+	d.picked = vector.Resized(d.picked[:0], len(rows))
+	vector.Gather(d.picked, numbers, rows)
+	return d.picked
+}
+
+func (d *valueDecoder) readEncoded(n int, nulls []bool, rows []uint32) {
 	d.unpacked = vector.Resized(d.unpacked[:0], n)
 	largest := d.codes.Read(d.unpacked)
 	encoding.Check(d.dictID != 0 && int64(largest) < int64(d.dict.Len), "a code lies outside its dictionary")
-	codes := d.unpacked
-	if picks != nil {
-		d.picked = vector.Resized(d.picked[:0], len(picks))
-		vector.Gather(d.picked, codes, picks)
-		codes = d.picked
-	}
+	codes := d.arrange(d.unpacked, nulls, rows)
 	if d.dict.Len <= maxKeptEntries || d.dict.Type.Width() == 0 {
 		d.result.Borrow(&vector.Vector{Len: len(codes), Dict: d.dict, DictID: d.dictID, Codes: codes})
 		return
@@ -139,14 +164,15 @@ func (d *valueDecoder) readEncoded(n int, picks []uint32) {
 	d.result.Borrow(d.decoded)
 }
 
-// readPlain returns values of the physical type.
+// readPlain passes n values and returns the picked ones, or all if picks is nil,
+// in the physical type. The picks that nulls does not mark ascend.
 func (d *valueDecoder) readPlain(n int, picks []uint32, nulls []bool) *vector.Vector {
 	d.raw.Reset()
 	if d.width == 0 {
-		d.readStrings(n, picks, nulls)
+		d.plain.readStrings(d.raw, n, picks, nulls)
 		return d.raw
 	}
-	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.plain.Take(n * d.width)}
+	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.plain.take(n * d.width)}
 	if d.leaf.length > 0 {
 		for len(d.offsets) <= n {
 			d.offsets = append(d.offsets, uint32(len(d.offsets)*d.width))
@@ -158,60 +184,4 @@ func (d *valueDecoder) readPlain(n int, picks []uint32, nulls []bool) *vector.Ve
 	}
 	d.raw.AppendRows(&d.view, picks)
 	return d.raw
-}
-
-const lengthSize = 4
-
-func skipStrings(in []byte, n int) []byte {
-	at := 0
-	for range n {
-		encoding.Check(at+lengthSize <= len(in), encoding.CutOff)
-		at += lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize]))
-	}
-	encoding.Check(at <= len(in), encoding.CutOff)
-	return in[at:]
-}
-
-func (d *valueDecoder) readStrings(n int, picks []uint32, nulls []bool) {
-	// Short strings are copied as one block, which avoids a call per row.
-	const block = 32
-	encoding.Check(n <= len(d.plain)/lengthSize, encoding.CutOff)
-	out, count := d.raw, n
-	if picks != nil {
-		count = len(picks)
-	}
-	out.Offsets, out.Len = vector.Resized(out.Offsets, count+1), count
-	ends, data, in := out.Offsets[1:], out.Data[:cap(out.Data)], []byte(d.plain)
-	var passed uint32
-	at, end := 0, 0
-	for i := range ends {
-		if picks != nil {
-			if nulls != nil && nulls[i] {
-				ends[i] = uint32(end)
-				continue
-			}
-			for ; passed < picks[i]; passed++ {
-				encoding.Check(at+lengthSize <= len(in), encoding.CutOff)
-				at += lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize]))
-			}
-		}
-		encoding.Check(at+lengthSize <= len(in), encoding.CutOff)
-		length := int(binary.LittleEndian.Uint32(in[at : at+lengthSize]))
-		at += lengthSize
-		encoding.Check(at+length <= len(in), encoding.CutOff)
-		if end+length+block > len(data) {
-			data = vector.Resized(data, end+length+block)
-			data = data[:cap(data)]
-		}
-		if length <= block {
-			chunk := [block]byte(in[at : at+block])
-			*(*[block]byte)(data[end : end+block]) = chunk
-		} else {
-			copy(data[end:], in[at:at+length])
-		}
-		at, end = at+length, end+length
-		ends[i] = uint32(end)
-		passed++
-	}
-	out.Data, d.plain = data[:end], skipStrings(in[at:], n-int(passed))
 }

@@ -31,3 +31,17 @@ func AppendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	binary.LittleEndian.PutUint32(out, uint32(word))
 	return dst[:start+size]
 }
+
+// spreadGo is Spread.
+func spreadGo(dst, src []uint32, nulls []bool) {
+	next := 0
+	for i, null := range nulls {
+		if dst[i] = 0; !null {
+			dst[i] = src[next]
+			next++
+		}
+	}
+}
+
+// Spread copies src to the places of dst that are not marked in nulls, and zeros the others.
+func Spread(dst, src []uint32, nulls []bool) { spread(dst[:len(nulls)], src, nulls) }

@@ -25,3 +25,17 @@ func unpack(dst []uint32, src []byte, first, width int) uint32 {
 		unpackGroups(&dst[head], &src[start], groups, width),
 		unpackGo(dst[tail:], src, first+tail, width))
 }
+
+// spreadGroups spreads groups of eight places for as long as src has eight
+// values left, and returns how many places it filled and values it used.
+//
+//go:noescape
+func spreadGroups(dst, src []uint32, nulls []bool) (filled, used int)
+
+func spread(dst, src []uint32, nulls []bool) {
+	var filled, used int
+	if cpu.X86.HasAVX2 {
+		filled, used = spreadGroups(dst, src, nulls)
+	}
+	spreadGo(dst[filled:], src[used:], nulls[filled:])
+}

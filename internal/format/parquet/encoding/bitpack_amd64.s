@@ -72,3 +72,47 @@ group:
 	MOVL         AX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// One multiplication sums eight marks, which gives each place the index of its value.
+//
+// func spreadGroups(dst, src []uint32, nulls []bool) (filled, used int)
+TEXT ·spreadGroups(SB), NOSPLIT, $0-88
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  src_base+24(FP), SI
+	MOVQ  src_len+32(FP), R9
+	MOVQ  nulls_base+48(FP), R8
+	MOVQ  nulls_len+56(FP), R10
+	SUBQ  $8, R9
+	SUBQ  $8, R10
+	MOVQ  $0x0101010101010101, R11
+	VPXOR Y3, Y3, Y3
+	XORL  CX, CX
+	XORL  DX, DX
+
+group:
+	CMPQ      CX, R10
+	JGT       done
+	CMPQ      DX, R9
+	JGT       done
+	MOVQ      (R8)(CX*1), AX
+	XORQ      R11, AX
+	IMULQ     R11, AX
+	MOVQ      AX, BX
+	SHLQ      $8, BX
+	VMOVQ     BX, X0
+	VPMOVZXBD X0, Y0
+	VPERMD    (SI)(DX*4), Y0, Y0
+	VPMOVZXBD (R8)(CX*1), Y1
+	VPCMPEQD  Y3, Y1, Y1
+	VPAND     Y1, Y0, Y0
+	VMOVDQU   Y0, (DI)(CX*4)
+	SHRQ      $56, AX
+	ADDQ      AX, DX
+	ADDQ      $8, CX
+	JMP       group
+
+done:
+	MOVQ CX, filled+72(FP)
+	MOVQ DX, used+80(FP)
+	VZEROUPPER
+	RET

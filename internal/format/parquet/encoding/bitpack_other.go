@@ -5,3 +5,5 @@ package encoding
 func unpack(dst []uint32, src []byte, first, width int) uint32 {
 	return unpackGo(dst, src, first, width)
 }
+
+func spread(dst, src []uint32, nulls []bool) { spreadGo(dst, src, nulls) }

@@ -50,6 +50,9 @@ func (in *Input) Take(n int) []byte {
 func (in *Input) Prefixed() []byte { return in.Take(int(binary.LittleEndian.Uint32(in.Take(4)))) }
 
 func (in *Input) uvarint() uint64 {
+	if len(*in) > 0 && (*in)[0] < 0x80 {
+		return uint64(in.Take(1)[0])
+	}
 	n, size := binary.Uvarint(*in)
 	Check(size >= 0, "a number is too long")
 	Check(size > 0, CutOff)

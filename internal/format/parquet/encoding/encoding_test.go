@@ -25,6 +25,24 @@ func FuzzUnpack(f *testing.F) {
 	})
 }
 
+func TestSpread(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for n := range 200 {
+		nulls, share := make([]bool, n), r.Float64()
+		var src []uint32
+		for i := range nulls {
+			if nulls[i] = r.Float64() < share; !nulls[i] {
+				src = append(src, r.Uint32())
+			}
+		}
+		got, want := slices.Repeat([]uint32{1}, n), make([]uint32, n)
+		Spread(got, src, nulls)
+		if spreadGo(want, src, nulls); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
+}
+
 func TestHybridRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	for width := range 33 {

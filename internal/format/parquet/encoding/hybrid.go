@@ -6,6 +6,9 @@ import (
 	"math/bits"
 )
 
+// lowBits has the lowest bit of each byte set.
+const lowBits = 0x0101010101010101
+
 // Hybrid decodes the encoding of levels and dictionary codes: runs that either
 // repeat one value or hold bit-packed values.
 type Hybrid struct {
@@ -41,14 +44,13 @@ func (h *Hybrid) advance(n int) int {
 	for h.left == 0 {
 		header := h.rest.uvarint()
 		Check(header <= math.MaxUint32, "a run is too long")
-		h.left, h.packed, h.value = int(header>>1), nil, 0
+		h.left, h.packed = int(header>>1), nil
 		switch {
 		case header&1 == 0:
-			for i, b := range h.rest.Take((h.width + 7) / 8) {
-				h.value |= uint32(b) << (8 * i)
-			}
+			size := (h.width + 7) / 8
+			h.value = binary.LittleEndian.Uint32(h.rest.Take(size)[:4]) & uint32(uint64(1)<<(8*size)-1)
 		case h.width == 0:
-			h.left *= 8
+			h.left, h.value = 8*h.left, 0
 		default:
 			// Some writers leave out the unused end of the last run.
 			run := h.rest.Take(min(h.left*h.width, len(h.rest)))
@@ -76,7 +78,7 @@ func (h *Hybrid) Read(dst []uint32) (largest uint32) {
 		if h.packed != nil {
 			largest = max(largest, unpack(dst[:n], h.packed, h.next, h.width))
 		} else {
-			fill(dst[:n], h.value)
+			fill(dst, n, h.value)
 			largest = max(largest, h.value)
 		}
 		h.consume(n)
@@ -85,17 +87,17 @@ func (h *Hybrid) Read(dst []uint32) (largest uint32) {
 	return largest
 }
 
-func fill[T any](dst []T, value T) {
-	block := [8]T{value, value, value, value, value, value, value, value}
-	if len(dst) < len(block) {
-		for i := range dst {
-			dst[i] = value
-		}
-		return
+// fill sets the first n of dst, and maybe more: short runs are common, and one
+// block for all of them spares a branch that cannot be predicted.
+func fill(dst []uint32, n int, v uint32) {
+	i := 0
+	for ; i < n && i+16 <= len(dst); i += 16 {
+		b := (*[16]uint32)(dst[i : i+16])
+		b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7] = v, v, v, v, v, v, v, v
+		b[8], b[9], b[10], b[11], b[12], b[13], b[14], b[15] = v, v, v, v, v, v, v, v
 	}
-	*(*[8]T)(dst[len(dst)-8:]) = block
-	for ; len(dst) >= 8; dst = dst[8:] {
-		*(*[8]T)(dst) = block
+	for ; i < n; i++ {
+		dst[i] = v
 	}
 }
 
@@ -126,7 +128,14 @@ func (h *Hybrid) ReadBits(dst []byte, flip byte) (ones int) {
 			ones += UnpackBits(dst[:n], h.packed, h.next, flip)
 		} else {
 			Check(h.value <= 1, "a level is out of range")
-			fill(dst[:n], byte(h.value)^flip)
+			word := lowBits * uint64(byte(h.value)^flip)
+			for i := 0; i < n; i += 32 {
+				block := dst[i : i+32]
+				binary.LittleEndian.PutUint64(block, word)
+				binary.LittleEndian.PutUint64(block[8:], word)
+				binary.LittleEndian.PutUint64(block[16:], word)
+				binary.LittleEndian.PutUint64(block[24:], word)
+			}
 			ones += n * int(h.value)
 		}
 		h.consume(n)
@@ -149,7 +158,7 @@ func (h *Hybrid) AppendBits(dst []byte, limit int) []byte {
 // UnpackBits sets each byte of dst to a bit of src, from bit first on and
 // flipped if flip is 1, and returns how many of the bits are set. Both need Padding.
 func UnpackBits(dst, src []byte, first int, flip byte) (ones int) {
-	const step, lowBits = 56, 0x0101010101010101
+	const step = 56
 	flips := lowBits * uint64(flip)
 	for done := 0; done < len(dst); done += step {
 		bit := first + done

@@ -50,14 +50,15 @@ var tagTables = sync.OnceValue(func() *tables {
 	return t
 })
 
-// decodeTags reports whether the tags in src fill dst exactly. Both have Padding.
-//
 //go:noescape
-func decodeTags(dst, src []byte, t *tables) bool
+func decodeTags(dst, tags []byte, start int, t *tables) (end, used int)
 
-func decode(dst, src []byte, header int) bool {
-	if !cpu.X86.HasAVX2 || min(cap(dst)-len(dst), cap(src)-len(src)) < Padding {
-		return decodePortably(dst, src)
+// decodeSome continues dst[:start] up to the first tag that is malformed or does
+// not fit. It returns where the output ends, which may be a little way into its
+// Padding, and how much of tags it used.
+func decodeSome(dst, tags []byte, start int) (end, used int) {
+	if !cpu.X86.HasAVX2 || min(cap(dst)-len(dst), cap(tags)-len(tags)) < Padding {
+		return start, 0
 	}
-	return decodeTags(dst, src[header:], tagTables())
+	return decodeTags(dst, tags, start, tagTables())
 }

@@ -66,17 +66,18 @@ GLOBL constants<>(SB), RODATA|NOPTR, $28
 	VMOVDQU X0, (OUT)                            \
 	ADDQ    tables_length(TABLES)(AX*8), OUT
 
-// func decodeTags(dst, src []byte, t *tables) bool
-TEXT ·decodeTags(SB), 0, $1024-57
+// func decodeTags(dst, tags []byte, start int, t *tables) (end, used int)
+TEXT ·decodeTags(SB), 0, $1024-80
 	MOVQ dst_base+0(FP), OUT
 	MOVQ OUT, OUT_START
 	MOVQ dst_len+8(FP), OUT_END
 	ADDQ OUT, OUT_END
-	MOVQ src_base+24(FP), IN
-	MOVQ src_len+32(FP), IN_END
+	ADDQ start+48(FP), OUT
+	MOVQ tags_base+24(FP), IN
+	MOVQ tags_len+32(FP), IN_END
 	ADDQ IN, IN_END
 	INCQ IN
-	MOVQ t+48(FP), TABLES
+	MOVQ t+56(FP), TABLES
 
 	VBROADCASTI128 constants<>+0(SB), LANES
 	VPBROADCASTD   constants<>+16(SB), LITERAL_MASKS
@@ -128,7 +129,7 @@ pair:
 	SHORT_TAG
 	MOVQ    DX, IN
 	CMPQ    OUT, OUT_END
-	JA      corrupt
+	JA      done
 
 next:
 	CMPQ IN, WINDOW_END
@@ -147,11 +148,17 @@ anyTag:
 	MOVQ  OUT, CX
 	SUBQ  BX, CX
 	CMPQ  CX, OUT_START
-	JLT   corrupt
+	JLT   done
 	ADDQ  OUT, DX
 	CMPQ  DX, OUT_END
-	JA    corrupt
-	ADDQ  tables_size(TABLES)(AX*8), IN
+	JA    done
+	MOVQ  tables_size(TABLES)(AX*8), AX
+	LEAQ  -1(IN)(AX*1), AX
+	CMPQ  AX, IN_END
+	JA    done
+	TESTL BX, BX
+	JEQ   done
+	LEAQ  1(AX), IN
 	CMPL  BX, $const_shortLength
 	JBE   repeat
 
@@ -175,17 +182,18 @@ joinCopies:
 	MOVL    -1(IN), AX
 	ANDL    $0xffff03, AX
 	CMPL    AX, CX
-	JNE     storePeriods
-	CMPQ    IN, IN_END
-	JA      storePeriods
+	JNE     storePeriod
+	LEAQ    2(IN), AX
+	CMPQ    AX, IN_END
+	JA      storePeriod
 	MOVBLZX -1(IN), AX
-	ADDQ    tables_length(TABLES)(AX*8), DX
+	MOVQ    tables_length(TABLES)(AX*8), AX
+	ADDQ    DX, AX
+	CMPQ    AX, OUT_END
+	JA      storePeriod
+	MOVQ    AX, DX
 	ADDQ    $3, IN
 	JMP     joinCopies
-
-storePeriods:
-	CMPQ DX, OUT_END
-	JA   corrupt
 
 storePeriod:
 	VMOVDQU Y0, (OUT)
@@ -198,7 +206,6 @@ storePeriod:
 
 repeat:
 	SHLL           $6, BX
-	JEQ            corrupt
 	VBROADCASTI128 (CX), Y0
 	VPSHUFB        tables_repeat(TABLES)(BX*1), Y0, Y1
 	VPSHUFB        tables_repeat+32(TABLES)(BX*1), Y0, Y0
@@ -208,33 +215,33 @@ repeat:
 	JMP            next
 
 literal:
+	MOVQ IN, AX
 	CMPQ DX, $60
 	JBE  checkLiteral
 
 	// The length less one follows the tag, in DX-60 bytes.
-	MOVL (IN), BX
-	LEAQ -60(IN)(DX*1), IN
+	LEAQ -60(IN)(DX*1), AX
 	LEAQ -480(DX*8), CX
 	MOVL $1, DX
 	SHLQ CX, DX
 	DECQ DX
-	ANDQ BX, DX
+	ANDL (IN), DX
 	INCQ DX
 
 checkLiteral:
-	LEAQ (IN)(DX*1), BX
+	LEAQ (AX)(DX*1), BX
 	CMPQ BX, IN_END
-	JA   corrupt
+	JA   done
 	ADDQ OUT, DX
 	CMPQ DX, OUT_END
-	JA   corrupt
+	JA   done
 
 copyLiteral:
-	VMOVDQU (IN), Y0
-	VMOVDQU 32(IN), Y1
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
 	VMOVDQU Y0, (OUT)
 	VMOVDQU Y1, 32(OUT)
-	ADDQ    $64, IN
+	ADDQ    $64, AX
 	ADDQ    $64, OUT
 	CMPQ    OUT, DX
 	JB      copyLiteral
@@ -243,16 +250,10 @@ copyLiteral:
 	JMP     next
 
 done:
+	SUBQ OUT_START, OUT
+	MOVQ OUT, end+64(FP)
+	SUBQ tags_base+24(FP), IN
 	DECQ IN
-	CMPQ IN, IN_END
-	JNE  corrupt
-	CMPQ OUT, OUT_END
-	JNE  corrupt
+	MOVQ IN, used+72(FP)
 	VZEROUPPER
-	MOVB $1, ret+56(FP)
-	RET
-
-corrupt:
-	VZEROUPPER
-	MOVB $0, ret+56(FP)
 	RET

@@ -2,4 +2,5 @@
 
 package snappy
 
-func decode(dst, src []byte, _ int) bool { return decodePortably(dst, src) }
+// decodeSome decodes nothing here, which leaves the whole block to the library.
+func decodeSome(_, _ []byte, start int) (end, used int) { return start, 0 }

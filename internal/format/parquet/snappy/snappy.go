@@ -34,14 +34,24 @@ func Append(dst, src []byte) []byte {
 // Decode fills dst exactly from the block src. It is fast only if both have
 // Padding, in which it overwrites that of dst.
 func Decode(dst, src []byte) error {
-	size, header := binary.Uvarint(src)
-	if header <= 0 || size != uint64(len(dst)) || !decode(dst, src, header) {
+	tags, err := tagsOf(src, len(dst))
+	if err != nil {
+		return err
+	}
+	if end, used := decodeSome(dst, tags, 0); end == len(dst) && used == len(tags) {
+		return nil
+	}
+	if _, err := s2.Decode(dst, src); err != nil {
 		return ErrCorrupt
 	}
 	return nil
 }
 
-func decodePortably(dst, src []byte) bool {
-	_, err := s2.Decode(dst, src)
-	return err == nil
+// tagsOf returns what follows the header of a block, which has to state size.
+func tagsOf(block []byte, size int) ([]byte, error) {
+	stated, header := binary.Uvarint(block)
+	if header <= 0 || stated != uint64(size) {
+		return nil, ErrCorrupt
+	}
+	return block[header:], nil
 }

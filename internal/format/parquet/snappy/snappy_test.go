@@ -20,14 +20,44 @@ func compare(t *testing.T, block []byte) {
 	guard := bytes.Repeat([]byte{0xa5}, 256)
 	memory := slices.Concat(guard, make([]byte, size+Padding), guard)
 	got := memory[len(guard) : len(guard)+size : len(memory)-len(guard)]
-	err = Decode(got, slices.Concat(block, bytes.Repeat([]byte{0xfe, 33, 0}, Padding))[:len(block)])
+	block = slices.Concat(block, bytes.Repeat([]byte{0xfe, 33, 0}, Padding))[:len(block)]
+	if tags, err := tagsOf(block, size); err == nil && wantErr == nil {
+		// Decode would hide a tag that only the library gets past.
+		if end, used := decodeSome(got, tags, 0); used > 0 && (end != size || used != len(tags)) {
+			t.Fatalf("stopped at %d of %d bytes", end, size)
+		}
+	}
+	err = Decode(got, block)
 	switch {
 	case !bytes.HasPrefix(memory, guard) || !bytes.HasSuffix(memory, guard):
 		t.Fatal("wrote outside the buffer")
 	case wantErr == nil && (err != nil || !bytes.Equal(got, want)):
 		t.Fatalf("a valid block of %d bytes was decoded wrongly: %v", size, err)
-	case err == nil && !decodePortably(make([]byte, size), block):
-		t.Fatalf("accepted a block that is malformed: %v", wantErr)
+	case wantErr != nil && err == nil:
+		// s2 allows more than Snappy does.
+		if lenient, err := reference.Decode(nil, block); err != nil || !bytes.Equal(got, lenient) {
+			t.Fatalf("accepted a block that is malformed: %v", wantErr)
+		}
+	}
+}
+
+func TestStream(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	tagged := randomBlock(r, 100_000)
+	far := slices.Concat(make([]byte, 3*streamStep), tagged, tagged)
+	var s Stream
+	for _, block := range [][]byte{tagged, Append(nil, far), reference.Encode(nil, far)} {
+		want, err := reference.Decode(nil, block)
+		if err != nil || s.Reset(slices.Grow(block, Padding), len(want)) != nil {
+			t.Fatal("the block is refused")
+		}
+		for got := []byte{}; len(want) > 0; {
+			n := min(r.IntN(1<<r.IntN(19)), len(want))
+			if got, err = s.More(len(got), n); err != nil || len(got) < n || !bytes.HasPrefix(want, got) {
+				t.Fatalf("wrong %d bytes before the end: %v", len(want), err)
+			}
+			got, want = got[n:], want[n:]
+		}
 	}
 }
 

@@ -1,0 +1,133 @@
+package parquet
+
+import (
+	"encoding/binary"
+
+	"github.com/gsql/gsql/internal/format/parquet/encoding"
+	"github.com/gsql/gsql/internal/format/parquet/snappy"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// lengthSize is the size of the length before a PLAIN string, and before levels.
+const lengthSize = 4
+
+// plainBytes is the unread rest of a page's PLAIN values.
+type plainBytes struct {
+	ready   []byte // with Padding
+	pending int    // the bytes that are still compressed
+	source  snappy.Stream
+}
+
+func (p *plainBytes) set(data []byte) { p.ready, p.pending = data, 0 }
+
+func (p *plainBytes) stream(block []byte, size int) {
+	p.ready, p.pending = nil, size
+	must(p.source.Reset(block, size))
+}
+
+// refill returns unread, which is the end of p.ready, with what follows it: at least need bytes.
+func (p *plainBytes) refill(unread []byte, need int) []byte {
+	encoding.Check(need <= len(unread)+p.pending, encoding.CutOff)
+	ready, err := p.source.More(len(unread), need)
+	must(err)
+	p.pending -= len(ready) - len(unread)
+	return ready
+}
+
+// take returns n bytes, which are valid until the next call.
+func (p *plainBytes) take(n int) []byte {
+	if n > len(p.ready) {
+		p.ready = p.refill(p.ready, n)
+	}
+	taken := p.ready[:n]
+	p.ready = p.ready[n:]
+	return taken
+}
+
+func (p *plainBytes) takeString() []byte {
+	return p.take(int(binary.LittleEndian.Uint32(p.take(lengthSize))))
+}
+
+func (p *plainBytes) skipStrings(n int) {
+	in, at := p.ready, 0
+	for range n {
+		if at+lengthSize <= len(in) {
+			if end := at + lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize])); end <= len(in) {
+				at = end
+				continue
+			}
+		}
+		p.ready = in[at:]
+		p.takeString()
+		in, at = p.ready, 0
+	}
+	p.ready = in[at:]
+}
+
+// readStrings passes n strings and puts the picked ones, or all if picks is nil, in the empty out.
+func (p *plainBytes) readStrings(out *vector.Vector, n int, picks []uint32, nulls []bool) {
+	encoding.Check(n <= (len(p.ready)+p.pending)/lengthSize, encoding.CutOff)
+	if picks == nil {
+		p.appendStrings(out, n)
+		return
+	}
+	passed := 0
+	for i := 0; i < len(picks); {
+		if nulls != nil && nulls[i] {
+			out.EndRow()
+			i++
+			continue
+		}
+		first, run := int(picks[i]), 1
+		for i+run < len(picks) && int(picks[i+run]) == first+run {
+			run++
+		}
+		p.skipStrings(first - passed)
+		p.appendStrings(out, run)
+		i, passed = i+run, first+run
+	}
+	p.skipStrings(n - passed)
+}
+
+func (p *plainBytes) appendStrings(out *vector.Vector, n int) {
+	out.Offsets = vector.Resized(out.Offsets, out.Len+1+n)
+	ends := out.Offsets[out.Len+1:]
+	out.Len += n
+	for len(ends) > 0 {
+		if ends = ends[p.copyReady(out, ends):]; len(ends) > 0 {
+			s := p.takeString()
+			out.Data = append(vector.Resized(out.Data, len(out.Data)+len(s)+shortString)[:len(out.Data)], s...)
+			ends[0], ends = uint32(len(out.Data)), ends[1:]
+		}
+	}
+}
+
+// shortString is the length up to which a string is copied as one block, which avoids a call.
+const shortString = 32
+
+// copyReady appends strings to out.Data and sets their ends, for as long as
+// they are decompressed and fit its capacity. It returns how many it copied.
+func (p *plainBytes) copyReady(out *vector.Vector, ends []uint32) int {
+	in, data := p.ready, out.Data[:cap(out.Data)]
+	i, at, end := 0, 0, len(out.Data)
+	for ; i < len(ends); i++ {
+		from := at + lengthSize
+		if from > len(in) {
+			break
+		}
+		length := int(binary.LittleEndian.Uint32(in[at:from]))
+		if from+length > len(in) || end+length+shortString > len(data) {
+			break
+		}
+		if length <= shortString {
+			block := [shortString]byte(in[from : from+shortString])
+			*(*[shortString]byte)(data[end : end+shortString]) = block
+		} else {
+			copy(data[end:], in[from:from+length])
+		}
+		at, end = from+length, end+length
+		ends[i] = uint32(end)
+	}
+	p.ready, out.Data = in[at:], data[:end]
+	return i
+}
