@@ -1,0 +1,10 @@
+// Command gsql runs Spark SQL on local files. See gsql --help.
+package main
+
+import (
+	"os"
+
+	"github.com/gsql/gsql/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }
