@@ -10,8 +10,8 @@ import (
 
 func mathematics() []function.Function {
 	return []function.Function{
-		constant("e", "Euler's number.", math.E),
-		constant("pi", "The ratio of a circle's circumference to its diameter.", math.Pi),
+		entry("e()", 0, 0, "Euler's number.", fixed(types.Double, math.E)),
+		entry("pi()", 0, 0, "The ratio of a circle's circumference to its diameter.", fixed(types.Double, math.Pi)),
 		unary("sqrt", "The square root of x.", math.Sqrt),
 		unary("cbrt", "The cube root of x.", math.Cbrt),
 		unary("exp", "e to the power of x.", math.Exp),
@@ -46,13 +46,6 @@ func mathematics() []function.Function {
 			function.Signature(types.BigInt, safe, function.Map1(factorial), types.Int)),
 		entry("width_bucket(x, from, to, n)", 4, 4, "Which of n equal buckets x falls in; 0 before them and n+1 after.", bindWidthBucket),
 	}
-}
-
-func constant(name, summary string, value float64) function.Function {
-	kernel := function.Shared(func(out *vector.Vector, _ []*vector.Vector, n int) error {
-		return function.Fill(out, nil, n, func(int) (float64, error) { return value, nil })
-	})
-	return entry(name+"()", 0, 0, summary, function.Signature(types.Double, safe, kernel))
 }
 
 func unary(name, summary string, f func(float64) float64) function.Function {
@@ -105,13 +98,6 @@ func log10(x float64) float64 {
 		return estimate
 	}
 	return whole + math.Log10E*math.Log(x/math.Pow10(int(whole)))
-}
-
-func power(x, y float64) float64 {
-	if math.Abs(x) == 1 && (math.IsNaN(y) || math.IsInf(y, 0)) {
-		return math.NaN()
-	}
-	return math.Pow(x, y)
 }
 
 func sign(x float64) float64 {

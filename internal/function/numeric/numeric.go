@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/datetime"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
@@ -38,12 +39,33 @@ func casts() []function.Function {
 		types.Decimal(10, 0), types.String, types.Binary, types.Date, types.Timestamp,
 	} {
 		name, _, _ := strings.Cut(t.String(), "(")
-		entries = append(entries, entry(name+"(x)", 1, 1, "CAST(x AS "+t.SQL()+").", func(c *function.Call) (*function.Bound, error) {
-			_, err := cast.New(c.Args[0].Type, t, cast.Options{})
-			return &function.Bound{Args: []*types.Type{t}, Result: t, Traits: safe, NewKernel: function.Identity}, err
-		}))
+		entries = append(entries, entry(name+"(x)", 1, 1, "CAST(x AS "+t.SQL()+").", bindCast(t)))
 	}
 	return entries
+}
+
+// bindCast leaves the work to the cast that the binder puts on the argument.
+func bindCast(t *types.Type) binder {
+	return func(c *function.Call) (*function.Bound, error) {
+		if word, ok := c.Args[0].Value.(string); ok && c.Args[0].Constant && c.Args[0].Type.Kind == types.KindString && t.IsDatetime() {
+			switch instant, local, special := datetime.ParseSpecial(word, c.Env.Now, c.Env.Zone); {
+			case special && t.Kind == types.KindDate:
+				days, _ := datetime.Split(local)
+				return fixed(t, days)(c)
+			case special:
+				return fixed(t, instant)(c)
+			}
+		}
+		_, err := cast.New(c.Args[0].Type, t, cast.Options{})
+		return &function.Bound{Args: []*types.Type{t}, Result: t, Traits: safe, NewKernel: function.Identity}, err
+	}
+}
+
+// fixed binds a function that has one value, whatever its arguments.
+func fixed[T vector.Fixed](t *types.Type, value T) binder {
+	return function.Signature(t, function.Total, function.Shared(func(out *vector.Vector, _ []*vector.Vector, n int) error {
+		return function.Fill(out, nil, n, func(int) (T, error) { return value, nil })
+	}), nil)
 }
 
 // widened is function.Map1 for an argument and a result of any width.

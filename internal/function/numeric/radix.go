@@ -19,6 +19,9 @@ func radixes() []function.Function {
 	return []function.Function{
 		entry("bit_count(x)", 1, 1, "The number of set bits in an integer widened to 64 bits, or in a boolean.", bindBitCount),
 		entry("bit_get(x, position)", 2, 2, "One bit of an integer; position 0 is the lowest.", bindBitGet, "getbit"),
+		entry("bitmap_bucket_number(n)", 1, 1, "Which bitmap of 32768 bits holds n.", function.Signature(types.BigInt, safe, function.Map1(bitmapBucket), types.BigInt)),
+		entry("bitmap_bit_position(n)", 1, 1, "Which bit of its bitmap stands for n.", function.Signature(types.BigInt, safe, function.Map1(bitmapPosition), types.BigInt)),
+		entry("bitmap_count(bitmap)", 1, 1, "The number of set bits in a binary.", bindBitmapCount),
 		entry("bin(n)", 1, 1, "A BIGINT in base 2.", function.Signature(types.String, safe, unsignedText(2), types.BigInt)),
 		entry("hex(x)", 1, 1, "A BIGINT, or the bytes of a string or binary, in base 16.", bindHex),
 		entry("unhex(text)", 1, 1, "The bytes that hexadecimal digits stand for; NULL for any other text.",
@@ -57,6 +60,34 @@ func bindBitGet(c *function.Call) (*function.Bound, error) {
 			})
 		}
 	}, t, types.Int)(c)
+}
+
+const bitmapBits = 32768
+
+func bitmapBucket(n int64) (int64, error) {
+	if n > 0 {
+		return 1 + (n-1)/bitmapBits, nil
+	}
+	return n / bitmapBits, nil
+}
+
+func bitmapPosition(n int64) (int64, error) {
+	if n > 0 {
+		return (n - 1) % bitmapBits, nil
+	}
+	return -n % bitmapBits, nil
+}
+
+func bindBitmapCount(c *function.Call) (*function.Bound, error) {
+	if c.Args[0].Type.Kind != types.KindBinary {
+		return nil, c.WrongType(0, "BINARY")
+	}
+	return function.Signature(types.BigInt, safe, function.Map1(func(bitmap string) (count int64, _ error) {
+		for _, b := range []byte(bitmap) {
+			count += int64(bits.OnesCount8(b))
+		}
+		return count, nil
+	}), types.Binary)(c)
 }
 
 func unsignedText(base int) func() function.Kernel {

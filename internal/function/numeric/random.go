@@ -1,6 +1,7 @@
 package numeric
 
 import (
+	"math"
 	"math/rand/v2"
 	"sync"
 
@@ -9,17 +10,18 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/internal/xorshift"
 )
 
 func randoms() []function.Function {
 	return []function.Function{
-		entry("rand([seed])", 0, 1, "A random double from 0 up to 1.", bindRandom((*xorShift).uniform), "random"),
-		entry("randn([seed])", 0, 1, "A random double from the standard normal distribution.", bindRandom((*xorShift).normal)),
+		entry("rand([seed])", 0, 1, "A random double from 0 up to 1.", bindRandom((*generator).uniform), "random"),
+		entry("randn([seed])", 0, 1, "A random double from the standard normal distribution.", bindRandom((*generator).normal)),
 		entry("uniform(min, max[, seed])", 2, 3, "A random number between two constants, in their common type.", bindUniform),
 	}
 }
 
-func bindRandom(draw func(*xorShift) float64) binder {
+func bindRandom(draw func(*generator) float64) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		kernel, err := randomKernel(c, 0, draw)
 		return &function.Bound{Result: types.Double, Traits: function.Volatile | function.Total, NewKernel: kernel}, err
@@ -28,10 +30,10 @@ func bindRandom(draw func(*xorShift) float64) binder {
 
 // randomKernel draws a double per row. With a seed, which is argument i, all workers
 // share one sequence: the one that Spark gives its first partition.
-func randomKernel(c *function.Call, i int, draw func(*xorShift) float64) (func() function.Kernel, error) {
+func randomKernel(c *function.Call, i int, draw func(*generator) float64) (func() function.Kernel, error) {
 	drawing := func(seed int64) function.Kernel {
 		var lock sync.Mutex
-		source := newXORShift(seed)
+		source := &generator{bits: xorshift.New(seed)}
 		return func(out *vector.Vector, _ []*vector.Vector, n int) error {
 			lock.Lock()
 			defer lock.Unlock()
@@ -65,7 +67,7 @@ func bindUniform(c *function.Call) (*function.Bound, error) {
 		ends[i], _ = end.(float64)
 		null = null || end == nil
 	}
-	newDraw, err := randomKernel(c, 2, func(source *xorShift) float64 { return ends[0] + float64((ends[1]-ends[0])*source.uniform()) })
+	newDraw, err := randomKernel(c, 2, func(source *generator) float64 { return ends[0] + float64((ends[1]-ends[0])*source.uniform()) })
 	if err != nil {
 		return nil, err
 	}
@@ -92,4 +94,31 @@ func uniformType(a, b *types.Type) *types.Type {
 		return a
 	}
 	return b
+}
+
+// generator turns bits into doubles in the way that java.util.Random specifies.
+type generator struct {
+	bits     xorshift.Source
+	spare    float64 // the second of a pair of normal values
+	hasSpare bool
+}
+
+func (g *generator) uniform() float64 {
+	high := g.bits.Next(26)
+	return float64(high<<27|g.bits.Next(27)) / (1 << 53)
+}
+
+// normal uses the polar method.
+func (g *generator) normal() float64 {
+	if g.hasSpare = !g.hasSpare; !g.hasSpare {
+		return g.spare
+	}
+	for {
+		u, v := 2*g.uniform()-1, 2*g.uniform()-1
+		if s := u*u + v*v; s < 1 && s != 0 {
+			factor := math.Sqrt(-2 * math.Log(s) / s)
+			g.spare = v * factor
+			return u * factor
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"errors"
+
 	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -46,7 +48,7 @@ func tried(op operation) binder {
 		// A cast that fails must give NULL too.
 		for i, to := range b.Args {
 			if from := c.Args[i].Type; !cast.Total(from, to) {
-				if err := a.castInside(b, i); err != nil {
+				if err := a.castInside(b, i, from); err != nil {
 					return nil, err
 				}
 			}
@@ -55,9 +57,9 @@ func tried(op operation) binder {
 	}
 }
 
-// castInside makes the kernel of b cast argument i, in place of the binder.
-func (a arithmetic) castInside(b *function.Bound, i int) error {
-	from, to := a.Args[i].Type, b.Args[i]
+// castInside makes the kernel of b take argument i as another type, and cast it in place of the binder.
+func (a arithmetic) castInside(b *function.Bound, i int, from *types.Type) error {
+	to := b.Args[i]
 	convert, err := cast.New(from, to, cast.Options{Zone: a.Env.Zone, Try: a.try})
 	b.Args[i], b.NewKernel = from, preceded(b.NewKernel, i, convert, to)
 	return err
@@ -74,12 +76,21 @@ func (a arithmetic) bind() (*function.Bound, error) {
 	switch {
 	case t.Kind == types.KindDecimal && (a.op != divide || a.left.Kind != types.KindNull):
 		return a.bindDecimal(), nil
+	case a.op == divide && t.IsIntegral() && (a.left.Kind == types.KindString || a.right.Kind == types.KindString):
+		return a.bindTextDivision()
 	case a.op == quotient:
 		t = types.BigInt
 	case a.op == divide || t.Kind == types.KindNull:
 		t = types.Double
 	}
 	return a.bindPlain(t), nil
+}
+
+// bindTextDivision divides a string and an integer. The string must hold a BIGINT, though doubles are divided.
+func (a arithmetic) bindTextDivision() (*function.Bound, error) {
+	b := a.bindPlain(types.Double)
+	b.Traits = function.Strict
+	return b, errors.Join(a.castInside(b, 0, types.BigInt), a.castInside(b, 0, a.left), a.castInside(b, 1, types.BigInt), a.castInside(b, 1, a.right))
 }
 
 // bindPlain binds two operands of one type that is held in an integer or a float.
@@ -126,7 +137,7 @@ func (a arithmetic) failures(t *types.Type) failures {
 		overflow = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
 	case t.Kind == types.KindTinyInt || t.Kind == types.KindSmallInt:
 		overflow = "BINARY_ARITHMETIC_OVERFLOW"
-	case t.IsInterval() && t.Kind != types.KindCalendar && a.op <= subtract:
+	case t.IsInterval() && t.Kind != types.KindCalendar && a.op != multiply:
 		overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
 	}
 	advice := [...]string{"try_add", "try_subtract", "try_multiply", "try_divide", "try_divide", "try_mod", "try_mod"}[a.op]

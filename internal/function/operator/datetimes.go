@@ -47,6 +47,8 @@ func (a arithmetic) bindTemporalSum() (*function.Bound, error) {
 	}
 	common := cast.Common(a.left, a.right)
 	switch {
+	case types.Calendar.Equal(common) && (a.left.Kind == types.KindNull || a.right.Kind == types.KindNull && a.op == add):
+		return nil, mismatch(a.Call)
 	case common != nil && common.IsInterval():
 		return a.bindIntervalSum(common), nil
 	case common != nil && a.op == subtract:
@@ -169,7 +171,7 @@ func addCalendarToDate(days int32, by types.Interval) (int32, error) {
 // bindMovedText moves a string as a timestamp, and gives a string again.
 func (a arithmetic) bindMovedText() (*function.Bound, error) {
 	b := a.bindMove(types.Timestamp, a.right)
-	if err := a.castInside(b, 0); err != nil {
+	if err := a.castInside(b, 0, a.left); err != nil {
 		return nil, err
 	}
 	newMove := b.NewKernel
