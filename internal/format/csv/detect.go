@@ -213,7 +213,7 @@ func (f *file) checkTop(j *judge, rows []row, top int, hasHeader bool) error {
 func (j *judge) isSecondHeader(rows []row) bool {
 	cells := rows[0].cells
 	misfits, values := j.compareTop(rows)
-	return values == 0 && (misfits > 1 || misfits == 1 && cells[0] == "") && !hasWord(cells, "na", "n/a", "#n/a", "null", "none", `\n`, "-", "?")
+	return values == 0 && (misfits > 1 || misfits == 1 && cells[0] == "") && !hasWord(cells, "na", "n/a", "#n/a", "null", "none", `\n`, "?")
 }
 
 func hasWord(cells []string, words ...string) bool {

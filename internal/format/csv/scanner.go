@@ -137,7 +137,7 @@ func (s *scanner) scanRecord(pos int) int {
 	if int(r.count) > s.maxColumns {
 		r.fault = tooManyFields
 	}
-	if s.keepBlankLines || !s.isBlank(&r) {
+	if s.keepBlankLines || text[pos] > ' ' && text[pos] != s.sep[0] && text[pos] != s.quote || !s.isBlank(&r) {
 		s.records = append(s.records, r)
 	}
 	return at

@@ -69,11 +69,28 @@ func (s *scanner) skimTimes(row, field int, clocks bool) int {
 	for ; row < len(s.records); row++ {
 		if r := &s.records[row]; field < int(r.count) {
 			f := s.fields[int(r.first)+field]
-			value := textfile.View(s.text[f.start:f.end])
-			if value != "" && (!clocks && len(value) > len(time.DateOnly) || !isStandardTime(value)) {
+			value := s.text[f.start:f.end]
+			if len(value) > 0 && (!clocks && len(value) > len(time.DateOnly) || !isSurelyTime(value) && !isStandardTime(textfile.View(value))) {
 				break
 			}
 		}
 	}
 	return row
+}
+
+// isSurelyTime knows most values of the forms yyyy-mm-dd and yyyy-mm-dd hh:mm:ss without a calendar.
+func isSurelyTime(b []byte) bool {
+	if len(b) != len(time.DateOnly) && (len(b) != len(time.DateTime) || b[10] != ' ' && b[10] != 'T' ||
+		!within(b[11:], "00:00:00", "29:59:59") || twoDigits(b[11:]) > 23) {
+		return false
+	}
+	return within(b, "0000-00-", "9999-19-") && twoDigits(b[5:])-1 < 12 && b[8]-'0' <= 2 && b[9]-'0' <= 9 && twoDigits(b[8:])-1 < 28
+}
+
+func twoDigits(b []byte) byte { return 10*(b[0]-'0') + b[1] - '0' }
+
+// within reports whether each of the first eight bytes of b lies between those of two ASCII strings.
+func within(b []byte, least, most string) bool {
+	word := binary.LittleEndian.Uint64(b)
+	return ((word-binary.LittleEndian.Uint64([]byte(least)))|(binary.LittleEndian.Uint64([]byte(most))-word)|word)&highBits == 0
 }

@@ -20,11 +20,12 @@ const everyIndex = -1
 
 // ParsePath reads a path into the memory of dst. It fails for one that can match nothing.
 func ParsePath(dst Path, s string) (Path, bool) {
+	// Spark allows spaces before a name or a number, but not after.
 	trim := func(s string) string { return strings.TrimLeft(s, " \t\r\n") }
-	s, ok := strings.CutPrefix(trim(s), "$")
+	s, ok := strings.CutPrefix(s, "$")
 	for dst = dst[:0]; ok && trim(s) != ""; {
 		var next step
-		switch s = trim(s); {
+		switch {
 		case s[0] == '.' && !strings.HasPrefix(s, ".*"):
 			s = trim(s[1:])
 			end := strings.IndexAny(s, ".[")
@@ -32,13 +33,14 @@ func ParsePath(dst Path, s string) (Path, bool) {
 				end = len(s)
 			}
 			next.name, s, ok = s[:end], s[end:], end > 0
-		case strings.HasPrefix(s, "['"):
-			next.name, s, ok = strings.Cut(trim(s[2:]), "']")
+		case strings.HasPrefix(trim(s), "['"):
+			next.name, s, ok = strings.Cut(trim(trim(s)[2:]), "']")
 			ok = ok && next.name != "" && next.name != "*" && !strings.Contains(next.name, "'")
 		case s[0] == '[':
 			var index string
 			index, s, ok = strings.Cut(s[1:], "]")
-			if index, next.index = strings.TrimSpace(index), everyIndex; ok && index != "*" {
+			if next.index = everyIndex; ok && index != "*" {
+				index = trim(index)
 				next.index, ok = textfile.ParseInteger[int64](index)
 				ok = ok && textfile.CountDigits(index) > 0
 			}
