@@ -20,8 +20,14 @@ type tally struct {
 	keepNulls bool
 	emit      func(a *tally, out *vector.Vector, rows []uint32)
 	seed      maphash.Seed
-	key       []byte
-	rows      []uint32
+
+	// Scratch space.
+	key                  []byte
+	hashes, rows, owners []uint32
+	moved                *vector.Vector
+	movedCounts          []int64
+	present              presentRows
+	prefetched           uint32 // keeps the compiler from dropping the loads
 }
 
 // tallySlot is free when entry, one more than a row of the pool, is 0.
@@ -30,24 +36,43 @@ type tallySlot struct{ hash, group, entry uint32 }
 func tallied(t *types.Type, keepNulls bool, emit func(*tally, *vector.Vector, []uint32)) func() function.Accumulator {
 	return func() function.Accumulator {
 		return &tally{chains: chains{pool: vector.NewBatch([]*types.Type{t})}, slots: make([]tallySlot, 16),
-			keepNulls: keepNulls, emit: emit, seed: maphash.MakeSeed()}
+			keepNulls: keepNulls, emit: emit, seed: maphash.MakeSeed(), moved: vector.New(t)}
 	}
 }
 
 func (a *tally) values() *vector.Vector { return a.pool.Columns[0] }
 
-func (a *tally) Update(groups []uint32, args []*vector.Vector, n int) error {
-	for i := range n {
-		if a.keepNulls || !args[0].IsNull(i) {
-			a.add(groupOf(groups, i), args[0], i, 1)
-		}
+func (a *tally) Update(groups []uint32, args []*vector.Vector, _ int) error {
+	values := args[0]
+	if !a.keepNulls {
+		groups, values = a.present.of(groups, values)
 	}
+	a.addAll(groups, values, nil)
 	return nil
 }
 
-func (a *tally) add(g uint32, source *vector.Vector, i int, count int64) {
-	a.key = vector.AppendKey(binary.LittleEndian.AppendUint32(a.key[:0], g), source, i)
-	hash, mask := uint32(maphash.Bytes(a.seed, a.key)), uint32(len(a.slots)-1)
+// addAll counts each value counts[i] times, or once if counts is nil. It hashes
+// first, so that the loop which waits for memory is short enough to overlap its loads.
+func (a *tally) addAll(groups []uint32, values *vector.Vector, counts []int64) {
+	a.hashes = vector.Resized(a.hashes, values.Len)
+	for i := range a.hashes {
+		a.key = vector.AppendKey(binary.LittleEndian.AppendUint32(a.key[:0], groupOf(groups, i)), values, i)
+		a.hashes[i] = uint32(maphash.Bytes(a.seed, a.key))
+	}
+	for _, hash := range a.hashes {
+		a.prefetched += a.slots[hash&uint32(len(a.slots)-1)].entry
+	}
+	for i, hash := range a.hashes {
+		count := int64(1)
+		if counts != nil {
+			count = counts[i]
+		}
+		a.add(hash, groupOf(groups, i), values, i, count)
+	}
+}
+
+func (a *tally) add(hash, g uint32, source *vector.Vector, i int, count int64) {
+	mask := uint32(len(a.slots) - 1)
 	at := hash & mask
 	for ; a.slots[at].entry != 0; at = (at + 1) & mask {
 		if s := a.slots[at]; s.hash == hash && s.group == g && vector.Compare(source, i, a.values(), int(s.entry-1)) == 0 {
@@ -84,9 +109,14 @@ func (a *tally) Merge(other function.Accumulator, from, to []uint32) error {
 	b := other.(*tally)
 	for i, g := range from {
 		a.rows = b.rowsOf(a.rows, g)
-		for _, row := range a.rows {
-			a.add(to[i], b.values(), int(row), b.counts[row])
+		a.moved.Reset()
+		a.moved.AppendRows(b.values(), a.rows)
+		a.movedCounts, a.owners = vector.Resized(a.movedCounts, len(a.rows)), vector.Resized(a.owners, len(a.rows))
+		vector.Gather(a.movedCounts, b.counts, a.rows)
+		for k := range a.owners {
+			a.owners[k] = to[i]
 		}
+		a.addAll(a.owners, a.moved, a.movedCounts)
 	}
 	return nil
 }

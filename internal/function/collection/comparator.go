@@ -27,7 +27,7 @@ func bindArraySort(c *function.Call) (*function.Bound, error) {
 }
 
 // mergeSorter is a stable merge sort of all the arrays of a batch at once: one
-// call of the comparator moves every unfinished merge on by one element.
+// call of the comparator moves many unfinished merges on by one element.
 type mergeSorter struct {
 	comparator             function.Lambda
 	params                 *vector.Batch
@@ -78,12 +78,13 @@ func (s *mergeSorter) plan(shape *vector.Vector, width uint32) bool {
 }
 
 func (s *mergeSorter) step(elements *vector.Vector) error {
-	verdicts, err := s.compareHeads(elements)
+	first := max(len(s.merges)-lambdaChunk, 0)
+	verdicts, err := s.compareHeads(elements, s.merges[first:])
 	if err != nil {
 		return err
 	}
-	order, unfinished := s.order.rows, s.merges[:0]
-	for k, m := range s.merges {
+	order, unfinished := s.order.rows, s.merges[:first]
+	for k, m := range s.merges[first:] {
 		if verdicts[k] < 0 {
 			s.merged[m.next()] = order[m.right]
 			m.right++
@@ -103,9 +104,9 @@ func (s *mergeSorter) step(elements *vector.Vector) error {
 }
 
 // compareHeads passes the later element first, as Java's sort does.
-func (s *mergeSorter) compareHeads(elements *vector.Vector) ([]int32, error) {
+func (s *mergeSorter) compareHeads(elements *vector.Vector, merges []merge) ([]int32, error) {
 	s.later, s.earlier, s.owners = s.later[:0], s.earlier[:0], s.owners[:0]
-	for _, m := range s.merges {
+	for _, m := range merges {
 		s.later, s.earlier, s.owners = append(s.later, s.order.rows[m.right]), append(s.earlier, s.order.rows[m.left]), append(s.owners, m.row)
 	}
 	s.params.Reset()

@@ -118,14 +118,15 @@ func bindRepeat(c *function.Call) (*function.Bound, error) {
 	return bound(types.ArrayOf(c.Args[0].Type), 0, func() function.Kernel {
 		var p picks
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
-			p.reset()
-			made := 0
-			for i := range n {
-				count := max(intAt(args[1], i), 0) * vector.Bit(!args[1].IsNull(i))
-				if made += count * weight(args[0], i, i+1); made > maxElements {
+			count := func(i int) int { return max(intAt(args[1], i), 0) * vector.Bit(!args[1].IsNull(i)) }
+			for i, made := 0, 0; i < n; i++ {
+				if made += count(i) * weight(args[0], i, i+1); made > maxElements {
 					return tooManyElements(c.Name)
 				}
-				for range count {
+			}
+			p.reset()
+			for i := range n {
+				for range count(i) {
 					p.add(i)
 				}
 				p.endRow(out)

@@ -43,6 +43,10 @@ func memberParams(c *function.Call, t *types.Type) []*types.Type {
 	return t.Children()
 }
 
+// lambdaChunk is the most members in one call of a lambda. The columns that its
+// body uses are repeated for each member, which must not grow with the arrays.
+const lambdaChunk = 1024
+
 // spread lays out the members of a batch of collections as a lambda's parameters.
 // It leaves out what lies under a NULL, on which the lambda must not fail.
 type spread struct {
@@ -50,10 +54,13 @@ type spread struct {
 	params *vector.Batch
 	owners []uint32
 	picked picks
+
+	chunk   *vector.Batch
+	results vector.Vector
 }
 
 func newSpread(params []*types.Type) *spread {
-	return &spread{shape: vector.New(types.ArrayOf(types.Null)), params: vector.NewBatch(params)}
+	return &spread{shape: vector.New(types.ArrayOf(types.Null)), params: vector.NewBatch(params), chunk: vector.NewBatch(params)}
 }
 
 func (s *spread) reset() {
@@ -92,10 +99,21 @@ func (s *spread) apply(lambda function.Lambda, t *types.Type) (*vector.Vector, e
 			s.owners = append(s.owners, uint32(i))
 		}
 	}
-	if len(s.owners) == 0 {
-		return vector.New(t), nil
+	if n := len(s.owners); n > 0 && n <= lambdaChunk {
+		return lambda(s.params.Columns, s.owners)
 	}
-	return lambda(s.params.Columns, s.owners)
+	s.results.Type = t
+	s.results.Reset()
+	for from := 0; from < len(s.owners); from += lambdaChunk {
+		to := min(from+lambdaChunk, len(s.owners))
+		s.chunk.Slice(s.params, from, to)
+		results, err := lambda(s.chunk.Columns, s.owners[from:to])
+		if err != nil {
+			return nil, err
+		}
+		s.results.AppendAll(results)
+	}
+	return &s.results, nil
 }
 
 // mapping describes a function that evaluates one lambda for all the members of a batch.

@@ -2,7 +2,6 @@ package collection
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gsql/gsql/internal/function"
@@ -70,31 +69,6 @@ func bindSlice(c *function.Call) (*function.Bound, error) {
 		}
 		return nil
 	}), t, types.Int, types.Int), cmp.Or(err, intErr)
-}
-
-func bindShuffle(c *function.Call) (*function.Bound, error) {
-	t, err := arrayArg(c, 0)
-	var seed any
-	if err == nil && len(c.Args) > 1 {
-		seed, err = c.Constant(1, types.BigInt)
-	}
-	return bound(t, strictTotal|function.Volatile, rearrangingWith(func() chooser {
-		start, seeded := seed.(int64)
-		if !seeded {
-			start = rand.Int64()
-		}
-		random := rand.New(rand.NewPCG(uint64(start), 0))
-		return func(p *picks, _ []*vector.Vector, _, from, to int) error {
-			first := len(p.rows)
-			p.addRange(from, to)
-			rows := p.rows[first:]
-			for k := range rows {
-				other := random.IntN(k + 1)
-				rows[k], rows[other] = rows[other], rows[k]
-			}
-			return nil
-		}
-	}), castFirst(c, t)...), err
 }
 
 func bindSortArray(c *function.Call) (*function.Bound, error) {

@@ -2,6 +2,7 @@ package collection
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/gsql/gsql/internal/cast"
@@ -12,8 +13,12 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
-// stepper appends to dst the sequence for row i of args.
-type stepper func(dst *vector.Vector, args []*vector.Vector, i int) error
+// stepper makes the sequence for row i of args.
+type stepper interface {
+	// length may only estimate. It fails if the sequence would not end.
+	length(args []*vector.Vector, i int) (int, error)
+	appendTo(dst *vector.Vector, args []*vector.Vector, i, length int) error
+}
 
 func bindSequence(c *function.Call) (*function.Bound, error) {
 	t, args := cast.Common(c.Args[0].Type, c.Args[1].Type), make([]*types.Type, len(c.Args))
@@ -26,51 +31,77 @@ func bindSequence(c *function.Call) (*function.Bound, error) {
 	switch takesInterval := len(args) > 2 && args[2] == nil; {
 	case t == nil:
 	case t.IsIntegral() && !takesInterval:
-		step = map[types.Kind]stepper{types.KindTinyInt: integers[int8], types.KindSmallInt: integers[int16],
-			types.KindInt: integers[int32], types.KindBigInt: integers[int64]}[t.Kind]
+		step = map[types.Kind]stepper{types.KindTinyInt: integers[int8]{}, types.KindSmallInt: integers[int16]{},
+			types.KindInt: integers[int32]{}, types.KindBigInt: integers[int64]{}}[t.Kind]
 	case t.IsDatetime() && (takesInterval || len(args) == 2):
-		step = instants(t, c.Env.Zone)
+		step = newInstants(t, c.Env.Zone)
 	}
 	if step == nil {
 		return nil, sqlerr.New("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES", "`%s` needs integers, or dates or timestamps with an interval as the step.", c.Name)
 	}
-	return bound(types.ArrayOf(t), function.Strict, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
-		return function.FillNested(out, args, n, func(i int) error { return step(out.Children[0], args, i) })
-	}), args...), nil
+	return bound(types.ArrayOf(t), function.Strict, func() function.Kernel { return sequences(step) }, args...), nil
 }
 
-// sequenceLength counts the values from start to stop, and checks that dst has room for them.
-func sequenceLength(dst *vector.Vector, start, stop, step int64) (int, error) {
-	direction := cmp.Compare(stop, start)
+func sequences(step stepper) function.Kernel {
+	var lengths []int
+	return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
+		lengths = vector.Resized(lengths, n)
+		made := 0
+		for i := range n {
+			if function.AnyNull(args, i) {
+				continue
+			}
+			if lengths[i], err = step.length(args, i); err != nil {
+				return err
+			}
+			if made += lengths[i]; made > maxElements {
+				return tooManyElements("sequence")
+			}
+		}
+		values := out.Children[0]
+		values.Data = slices.Grow(values.Data, made*values.Type.Width())
+		return function.FillNested(out, args, n, func(i int) error { return step.appendTo(values, args, i, lengths[i]) })
+	}
+}
+
+// sequenceLength counts the values from start to stop, or at least more than maxElements.
+func sequenceLength(start, stop, step int64) (int, error) {
+	direction := int64(cmp.Compare(stop, start))
 	if direction == 0 {
 		return 1, nil
 	}
-	if cmp.Compare(step, 0) != direction {
+	if int64(cmp.Compare(step, 0)) != direction {
 		return 0, sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of `sequence` does not lead from its start to its stop.")
 	}
-	steps := uint64((stop-start)*int64(direction)) / uint64(step*int64(direction))
-	if steps >= uint64(max(maxElements-dst.Len, 0)) {
-		return 0, tooManyElements("sequence")
-	}
-	return int(steps) + 1, nil
+	return int(min(uint64((stop-start)*direction)/uint64(step*direction), maxElements)) + 1, nil
 }
 
 // unitStep is the default step.
 func unitStep[T vector.Integer](start, stop T) T { return T(1 - 2*vector.Bit(start > stop)) }
 
-func integers[T vector.Integer](dst *vector.Vector, args []*vector.Vector, i int) error {
-	start, stop := vector.Values[T](args[0])[i], vector.Values[T](args[1])[i]
-	step := unitStep(start, stop)
+type integers[T vector.Integer] struct{}
+
+func (integers[T]) read(args []*vector.Vector, i int) (start, stop, step T) {
+	start, stop = vector.Values[T](args[0])[i], vector.Values[T](args[1])[i]
 	if len(args) > 2 {
-		step = vector.Values[T](args[2])[i]
+		return start, stop, vector.Values[T](args[2])[i]
 	}
-	count, err := sequenceLength(dst, int64(start), int64(stop), int64(step))
-	dst.Resize(dst.Len + count)
-	values := vector.Values[T](dst)[dst.Len-count:]
+	return start, stop, unitStep(start, stop)
+}
+
+func (s integers[T]) length(args []*vector.Vector, i int) (int, error) {
+	start, stop, step := s.read(args, i)
+	return sequenceLength(int64(start), int64(stop), int64(step))
+}
+
+func (s integers[T]) appendTo(dst *vector.Vector, args []*vector.Vector, i, length int) error {
+	start, _, step := s.read(args, i)
+	dst.Resize(dst.Len + length)
+	values := vector.Values[T](dst)[dst.Len-length:]
 	for k := range values {
 		values[k] = start + T(k)*step
 	}
-	return err
+	return nil
 }
 
 func intervalAt(v *vector.Vector, i int) types.Interval {
@@ -86,52 +117,56 @@ func intervalAt(v *vector.Vector, i int) types.Interval {
 
 // instants steps through dates or timestamps. Each value is start plus a multiple
 // of the step, so a month after January 31 is clipped without shifting later ones.
-func instants(t *types.Type, zone *time.Location) stepper {
-	dates := t.Kind == types.KindDate
+type instants struct {
+	dates bool
+	zone  *time.Location
+}
+
+func newInstants(t *types.Type, zone *time.Location) instants {
 	if t.Kind != types.KindTimestamp {
 		zone = time.UTC
 	}
-	read := func(v *vector.Vector, i int) int64 {
-		if dates {
-			return int64(intAt(v, i)) * datetime.MicrosPerDay
-		}
-		return vector.Values[int64](v)[i]
-	}
-	return func(dst *vector.Vector, args []*vector.Vector, i int) error {
-		start, stop := read(args[0], i), read(args[1], i)
-		step := types.Interval{Days: int32(unitStep(start, stop))}
-		if len(args) > 2 {
-			step = intervalAt(args[2], i)
-		}
-		if dates && step.Months == 0 && step.Days == 0 {
-			return sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of a `sequence` of dates must be at least a day.")
-		}
-		return walk(dst, start, stop, step, zone, func(micros int64) {
-			if dates {
-				vector.Append(dst, int32(datetime.FloorDiv(micros, datetime.MicrosPerDay)))
-			} else {
-				vector.Append(dst, micros)
-			}
-		})
-	}
+	return instants{t.Kind == types.KindDate, zone}
 }
 
-func walk(dst *vector.Vector, start, stop int64, step types.Interval, zone *time.Location, emit func(micros int64)) error {
-	const shortestMonth, longestStep = 28, 1 << 62
-	days := float64(step.Months)*shortestMonth + float64(step.Days)
-	estimate := int64(min(max(days*datetime.MicrosPerDay+float64(step.Micros), -longestStep), longestStep))
-	count, err := sequenceLength(dst, start, stop, estimate)
-	if err != nil {
-		return err
+func (s instants) read(args []*vector.Vector, i int) (start, stop int64, step types.Interval) {
+	if s.dates {
+		start, stop = int64(intAt(args[0], i))*datetime.MicrosPerDay, int64(intAt(args[1], i))*datetime.MicrosPerDay
+	} else {
+		start, stop = vector.Values[int64](args[0])[i], vector.Values[int64](args[1])[i]
 	}
-	// Daylight saving can shorten steps, so the estimate may be a little low.
-	at, direction := start, cmp.Compare(stop, start)
-	for k := 1; k <= 2*count && cmp.Compare(stop, at) != -direction || k == 1; k++ {
-		emit(at)
+	if len(args) > 2 {
+		return start, stop, intervalAt(args[2], i)
+	}
+	return start, stop, types.Interval{Days: int32(unitStep(start, stop))}
+}
+
+func (s instants) length(args []*vector.Vector, i int) (int, error) {
+	const shortestMonth, longestStep = 28, 1 << 62
+	start, stop, step := s.read(args, i)
+	if s.dates && step.Months == 0 && step.Days == 0 {
+		return 0, sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of a `sequence` of dates must be at least a day.")
+	}
+	days := float64(step.Months)*shortestMonth + float64(step.Days)
+	return sequenceLength(start, stop, int64(min(max(days*datetime.MicrosPerDay+float64(step.Micros), -longestStep), longestStep)))
+}
+
+func (s instants) appendTo(dst *vector.Vector, args []*vector.Vector, i, length int) (err error) {
+	start, stop, step := s.read(args, i)
+	direction := cmp.Compare(stop, start)
+	// Daylight saving can shorten steps, so length may be a little low.
+	for k, at := 1, start; ; k++ {
+		if s.dates {
+			vector.Append(dst, int32(datetime.FloorDiv(at, datetime.MicrosPerDay)))
+		} else {
+			vector.Append(dst, at)
+		}
+		if at == stop || k == 2*length {
+			return nil
+		}
 		offset := types.Interval{Months: step.Months * int32(k), Days: step.Days * int32(k), Micros: step.Micros * int64(k)}
-		if at, err = datetime.AddInterval(start, offset, zone); err != nil || direction == 0 {
-			break
+		if at, err = datetime.AddInterval(start, offset, s.zone); err != nil || cmp.Compare(at, stop) == direction {
+			return err
 		}
 	}
-	return err
 }
