@@ -42,6 +42,9 @@ var obeyed = map[string]setting{
 	keyInferPartitions: {"true", oneOf("true", "false"), "Whether partition folders give typed columns or strings."},
 	keyCompression:     {"snappy", oneOf("none", "uncompressed", "snappy", "gzip", "brotli", "lz4", "lz4_raw", "zstd"), "The compression of Parquet files."},
 	keyMaxRecords:      {"0", between(-1<<31, 1<<31-1), "The most rows in one written file; 0 for any number."},
+
+	sqlPrefix + "mapKeyDedupPolicy":         {"EXCEPTION", oneOf("EXCEPTION", "LAST_WIN"), "Whether a repeated map key is an error or takes the last value."},
+	sqlPrefix + "chunkBase64String.enabled": {"true", oneOf("true", "false"), "Whether base64() breaks its result into lines."},
 	// TIMESTAMP_MILLIS would cut values short. The other two store the same instants.
 	sqlPrefix + "parquet.outputTimestampType": {"TIMESTAMP_MICROS", oneOf("TIMESTAMP_MICROS", "INT96"), "Timestamps are written with microseconds."},
 }
@@ -51,7 +54,7 @@ var obeyed = map[string]setting{
 var fixedDefaults = map[string][]string{
 	"true": {
 		"allowNamedFunctionArguments", "ansi.enabled", "assumeAnsiFalseIfNotPersisted.enabled",
-		"analyzer.preferColumnOverLcaInArrayIndex", "chunkBase64String.enabled", "crossJoin.enabled",
+		"analyzer.preferColumnOverLcaInArrayIndex", "crossJoin.enabled",
 		"decimalOperations.allowPrecisionLoss", "defaultColumn.enabled", "defaultColumn.useNullsForMissingDefaultValues",
 		"groupByAliases", "groupByOrdinal", "icu.caseMappings.enabled", "json.enableExactStringParsing",
 		"json.enablePartialResults", "jsonGenerator.ignoreNullFields", "jsonGenerator.writeNullIfWithDefaultValue",
@@ -79,7 +82,6 @@ var fixedDefaults = map[string][]string{
 		"parquet.datetimeRebaseModeInWrite", "parquet.int96RebaseModeInRead", "parquet.int96RebaseModeInWrite",
 	},
 	"ANSI":            {"storeAssignmentPolicy"},
-	"EXCEPTION":       {"mapKeyDedupPolicy"},
 	"TIMESTAMP_LTZ":   {"timestampType"},
 	"_corrupt_record": {"columnNameOfCorruptRecord"},
 	"spark_catalog":   {"defaultCatalog"},

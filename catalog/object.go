@@ -82,7 +82,7 @@ func ColumnsOf(fields []types.Field) []Column {
 	return columns
 }
 
-// Name returns the qualified name.
+// Name returns the qualified name, in lower case.
 func (o *Object) Name() []string { return o.key.parts() }
 
 // Temporary reports whether o is a temporary view.

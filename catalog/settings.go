@@ -192,7 +192,7 @@ func (s *Settings) number(key string) int {
 func (s *Settings) writeOptions(format string) map[string]string {
 	options := map[string]string{dataset.OptionMaxRecords: s.Get(keyMaxRecords)}
 	if codec, set := s.explicit(keyCompression); set && format == "parquet" {
-		options["compression"] = codec
+		options["parquet.compression"] = codec // the option compression wins over this one
 	}
 	return options
 }

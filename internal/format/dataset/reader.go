@@ -2,10 +2,12 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/internal/source"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
 )
 
@@ -78,51 +80,95 @@ type reader struct {
 	constants map[int]*constant
 
 	files source.Files
-	inner source.Reader // nil for a table without files, which has no split to open
-	rows  int
+	inner source.Reader   // nil for a table without files, which has no split to open
+	spent []source.Reader // replaced ones, whose vectors may still be in use
+
+	ctx          context.Context // of the split
+	split        int
+	before, rows int // the split's rows before the current batch, and in it
 }
 
 func (r *reader) use(files source.Files) {
 	r.files, r.inner = files, files.NewReader(r.inFile, r.batchSize)
 }
 
-func (r *reader) Open(ctx context.Context, split int) error {
-	for err := r.inner.Open(ctx, split); err != nil; err = r.inner.Open(ctx, split) {
-		files, err := r.table.reopen(ctx, r.files, err)
-		if err != nil {
+// following does step, and again as long as it fails because a file has moved.
+// A format may open a file as late as the first Read.
+func (r *reader) following(step func() error) error {
+	err := step()
+	for err != nil {
+		var files source.Files
+		if files, err = r.table.reopen(r.ctx, r.files, err); err != nil {
 			return err
 		}
-		if err := r.inner.Close(); err != nil {
-			return err
-		}
+		r.spent = append(r.spent, r.inner)
 		r.use(files)
-	}
-	for i, c := range r.constants {
-		c.set(r.table.columns[i].byFile[r.files.File(split)])
+		if err = r.catchUp(); err == nil {
+			err = step()
+		}
 	}
 	return nil
 }
 
-func (r *reader) Next() (n int, err error) {
-	r.rows, err = r.inner.Next()
-	return r.rows, err
+// catchUp brings a new inner reader to the current batch.
+func (r *reader) catchUp() (err error) {
+	if err := r.inner.Open(r.ctx, r.split); err != nil {
+		return err
+	}
+	before, rows := 0, 0
+	for before+rows < r.before+r.rows {
+		before += rows
+		if rows, err = r.inner.Next(); err != nil {
+			return err
+		} else if rows == 0 {
+			break
+		}
+	}
+	if before != r.before || rows != r.rows {
+		return sqlerr.New("FAILED_READ_FILE", "%s has changed while it was being read.", r.table.paths[r.files.File(r.split)])
+	}
+	return nil
 }
 
-func (r *reader) Read(column int, rows []uint32) (*vector.Vector, error) {
+func (r *reader) Open(ctx context.Context, split int) error {
+	r.ctx, r.split, r.before, r.rows = ctx, split, 0, 0
+	for i, c := range r.constants {
+		c.set(r.table.columns[i].byFile[r.files.File(split)])
+	}
+	return r.following(func() error { return r.inner.Open(ctx, split) })
+}
+
+func (r *reader) Next() (n int, err error) {
+	err = r.following(func() (err error) {
+		n, err = r.inner.Next()
+		return err
+	})
+	r.before, r.rows = r.before+r.rows, n
+	return n, err
+}
+
+func (r *reader) Read(column int, rows []uint32) (v *vector.Vector, err error) {
 	switch c := r.table.columns[column]; {
 	case c.byFile == nil:
-		return r.inner.Read(c.inFile, rows)
+		err = r.following(func() (err error) {
+			v, err = r.inner.Read(c.inFile, rows)
+			return err
+		})
+		return v, err
 	case rows == nil:
 		return r.constants[column].repeat(r.rows), nil
 	}
 	return r.constants[column].repeat(len(rows)), nil
 }
 
-func (r *reader) Close() error {
+func (r *reader) Close() (err error) {
 	if r.inner == nil {
 		return nil
 	}
-	return r.inner.Close()
+	for _, inner := range append(r.spent, r.inner) {
+		err = errors.Join(err, inner.Close())
+	}
+	return err
 }
 
 // constant is a partition column's value, as a dictionary of one entry.

@@ -45,7 +45,7 @@ type Rows struct {
 	Batch  *vector.Batch
 }
 
-// Query returns the query inside a command, or nil.
+// Query returns the query inside a command, or nil. In it, an INSERT's DEFAULT is NULL.
 func Query(stmt sql.Statement) *sql.Query {
 	switch s := stmt.(type) {
 	case *sql.CreateView:
@@ -55,7 +55,8 @@ func Query(stmt sql.Statement) *sql.Query {
 	case *sql.CreateTable:
 		return s.Query
 	case *sql.Insert:
-		return s.Query
+		q, _ := withDefaults(s.Query, nil) // without columns there is no text to parse
+		return q
 	case *sql.InsertDirectory:
 		return s.Query
 	case *sql.Cache:

@@ -89,6 +89,9 @@ func (r *Runner) defineView(ctx context.Context, s *sql.CreateView, name []strin
 			Suggest("Give the new view another name.")
 	}
 	view.Query = r.Catalog.NewQuery(excerpt(s.QueryText, s.QueryPos), fields, uses)
+	if !has[sql.Star](firstSelect(s.Query).Items) {
+		view.Query.Outputs = nil // the columns cannot shift, whereas a name made from an expression's text can change
+	}
 	return view, checkDistinct(view.Columns)
 }
 

@@ -1,0 +1,261 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/gsql/gsql/catalog/internal/journal"
+)
+
+// site is a warehouse with some tables, and the folders beside it.
+type site struct {
+	*Catalog
+	t      *testing.T
+	folder string
+}
+
+func openSite(t *testing.T, folder string) site {
+	return site{New(filepath.Join(folder, "warehouse"), 1), t, folder}
+}
+
+func newSite(t *testing.T) site {
+	s := openSite(t, t.TempDir())
+	must(t, s.Create(t.Context(), []string{"flat"}, pairTable(0, ""), Fail, pairs("1a 2b")))
+	must(t, s.Create(t.Context(), []string{"parted"}, pairTable(1, ""), Fail, pairs("1a 2b")))
+	must(t, s.Create(t.Context(), []string{"outside"}, pairTable(1, s.path("outside")), Fail, pairs("1a 2b")))
+	must(t, s.WriteDirectory(t.Context(), pairTable(0, s.path("output")), pairs("1a 2b")))
+	return s
+}
+
+func (s site) path(name string) string { return filepath.Join(s.folder, name) }
+
+func (s site) find(name string) *Object {
+	o, err := s.Find(s.t.Context(), []string{name})
+	must(s.t, err)
+	return o
+}
+
+// state is what a new session sees of every table. It checks on the way that other
+// readers of the folders see the same, and that nothing is left over.
+func (s site) state() string {
+	s = openSite(s.t, s.folder)
+	s.Hold(s.t.Context())()
+	state := "output: " + contents(s.t, s.Catalog, "parquet", s.path("output"))
+	files, _ := filepath.Glob(s.path("output/*.parquet"))
+	known := len(files)
+	for _, name := range s.Names() {
+		rows, table := contents(s.t, s.Catalog, name), s.find(name)
+		if byPath := contents(s.t, s.Catalog, "parquet", table.Folder()); byPath != rows {
+			s.t.Errorf("%s has the rows %s, but its folder has %s", name, rows, byPath)
+		}
+		listing, err := s.list(s.t.Context(), table)
+		must(s.t, err)
+		state, known = state+"; "+name+": "+rows, known+len(listing.Files)
+	}
+	for _, path := range tree(s.t, s.folder) {
+		if strings.Contains(path, "/.gsql") && path != "/warehouse/.gsql" && path != "/warehouse/.gsql/lock" {
+			s.t.Errorf("%s is left over", path)
+		} else if strings.HasSuffix(path, ".parquet") {
+			known--
+		}
+	}
+	if known != 0 {
+		s.t.Errorf("some files belong to no table: %v", tree(s.t, s.folder))
+	}
+	return state
+}
+
+var changes = map[string]func(s site) error{
+	"append":            func(s site) error { return insert(s.t, s.Catalog, "parted", Append, "3b 4c") },
+	"overwrite":         func(s site) error { return insert(s.t, s.Catalog, "flat", Overwrite, "3b 4c") },
+	"overwrite-all":     func(s site) error { return insert(s.t, s.Catalog, "parted", Overwrite, "3b 4c") },
+	"overwrite-outside": func(s site) error { return insert(s.t, s.Catalog, "outside", OverwriteTouched, "3b 4c") },
+	"create": func(s site) error {
+		return s.Create(s.t.Context(), []string{"fresh"}, pairTable(1, ""), Fail, pairs("3b 4c"))
+	},
+	"create-outside": func(s site) error {
+		return s.Create(s.t.Context(), []string{"fresh"}, pairTable(0, s.path("fresh")), Fail, pairs("3b 4c"))
+	},
+	"drop":   func(s site) error { return s.Drop(s.t.Context(), s.find("parted")) },
+	"rename": func(s site) error { return s.Rename(s.t.Context(), s.find("parted"), []string{"fresh"}) },
+	"directory": func(s site) error {
+		return s.WriteDirectory(s.t.Context(), pairTable(0, s.path("output")), pairs("3b 4c"))
+	},
+}
+
+// atStep makes the nth step that changes the disk call fn first, and reports later whether it came.
+func atStep(t *testing.T, n int, fn func() error) (reached func() bool) {
+	usual := journal.Checkpoint
+	t.Cleanup(func() { journal.Checkpoint = usual })
+	journal.Checkpoint = func() error {
+		if n--; n == 0 {
+			return fn()
+		}
+		return nil
+	}
+	return func() bool {
+		journal.Checkpoint = usual
+		return n <= 0
+	}
+}
+
+// TestChild is the other process of the tests below.
+func TestChild(t *testing.T) {
+	job := strings.SplitN(os.Getenv("GSQL_TEST_CHILD"), " ", 3)
+	if len(job) < 3 {
+		t.Skip("runs only as the child of another test")
+	}
+	s := openSite(t, job[2])
+	step, err := strconv.Atoi(job[1])
+	must(t, err)
+	atStep(t, step, func() error {
+		self, err := os.FindProcess(os.Getpid())
+		must(t, errors.Join(err, os.WriteFile(s.path("killed"), nil, 0o666), self.Kill()))
+		select {}
+	})
+	switch job[0] {
+	case "recover":
+		s.state()
+	case "append-often":
+		for range 10 {
+			must(t, changes["append"](s))
+		}
+	default:
+		must(t, changes[job[0]](s))
+	}
+}
+
+// inChild does a job in another process, which is killed at a step unless that is 0 or past the last.
+func (s site) inChild(job string, step int) (killed bool) {
+	child := exec.Command(os.Args[0], "-test.run=^TestChild$")
+	child.Env = append(os.Environ(), fmt.Sprintf("GSQL_TEST_CHILD=%s %d %s", job, step, s.folder))
+	output, err := child.CombinedOutput()
+	if killed = os.Remove(s.path("killed")) == nil; err != nil && !killed {
+		s.t.Errorf("%s: %v\n%s", job, err, output)
+	}
+	return killed
+}
+
+// beforeAndAfter returns the state of a new site without and with a change.
+func beforeAndAfter(t *testing.T, change func(site) error) (before, after string) {
+	s := newSite(t)
+	before = s.state()
+	must(t, change(s))
+	if after = s.state(); after == before {
+		t.Fatal("the change changes nothing")
+	}
+	return before, after
+}
+
+func TestKillAtEveryStep(t *testing.T) {
+	for name, change := range changes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			before, after := beforeAndAfter(t, change)
+			seen := map[string]bool{}
+			for step, killed := 1, true; killed; step++ {
+				s := newSite(t)
+				if killed = s.inChild(name, step); step%2 == 0 {
+					s.inChild("recover", 1+step%3) // the one who clears up may die too
+				}
+				state := s.state()
+				if state != after && (state != before || seen[after]) {
+					t.Fatalf("killed at step %d:\n%s\nis neither\n%s\nnor\n%s", step, state, before, after)
+				}
+				seen[state] = seen[state] || killed
+			}
+			if !seen[before] || !seen[after] {
+				t.Errorf("the kills did not fall on both sides of the commit: %v", seen)
+			}
+		})
+	}
+}
+
+func TestFullDiskAtEveryStep(t *testing.T) {
+	for name, change := range changes {
+		t.Run(name, func(t *testing.T) {
+			before, after := beforeAndAfter(t, change)
+			s := newSite(t)
+			for step := 1; ; step++ {
+				reached := atStep(t, step, func() error { return syscall.ENOSPC })
+				err := change(s)
+				if reached(); err == nil {
+					break
+				}
+				if state := s.state(); !errors.Is(err, syscall.ENOSPC) || state != before {
+					t.Fatalf("step %d gave %v and left\n%s\nin place of\n%s", step, err, state, before)
+				}
+			}
+			if state := s.state(); state != after {
+				t.Errorf("got %s, want %s", state, after)
+			}
+		})
+	}
+}
+
+func TestProcessesInsertAtOnce(t *testing.T) {
+	s := newSite(t)
+	var writers sync.WaitGroup
+	for range 2 {
+		writers.Go(func() { s.inChild("append-often", 0) })
+	}
+	for range 20 {
+		release := s.Hold(t.Context())
+		if rows := contents(t, s.Catalog, "parted"); strings.Count(rows, "3b") != strings.Count(rows, "4c") {
+			t.Errorf("a reader saw half of an insert: %s", rows)
+		}
+		release()
+	}
+	writers.Wait()
+	if want := "1a 2b" + strings.Repeat(" 3b", 20) + strings.Repeat(" 4c", 20); !strings.HasSuffix(s.state(), "parted: "+want) {
+		t.Errorf("got %s, want %s", s.state(), want)
+	}
+}
+
+func TestQueryOutlivesItsFiles(t *testing.T) {
+	for _, test := range []struct {
+		table   string
+		changes []string
+	}{
+		{"flat", []string{"overwrite", "overwrite"}},
+		{"parted", []string{"append", "overwrite-all", "drop"}},
+		{"parted", []string{"rename"}},
+		{"outside", []string{"overwrite-outside"}},
+	} {
+		s := newSite(t)
+		release := s.Hold(t.Context())
+		r, err := s.Lookup(t.Context(), []string{test.table}, "")
+		must(t, err)
+		for _, name := range test.changes {
+			must(t, changes[name](openSite(t, s.folder)))
+			if rows := words(t, r.Table); rows != "1a 2b" {
+				t.Errorf("after %s the query reads %s", name, rows)
+			}
+		}
+		release()
+		s.state()
+	}
+}
+
+func TestOverwriteFromStaleRowsIsRefused(t *testing.T) {
+	s := newSite(t)
+	r, err := s.Lookup(t.Context(), []string{"parted"}, "")
+	must(t, err)
+	must(t, changes["append"](openSite(t, s.folder)))
+	rows := pairs("9z")
+	rows.Uses = []*Relation{r}
+	if err := s.Insert(t.Context(), s.find("parted"), Insertion{Mode: Overwrite}, rows); !errors.Is(err, ErrConflict) {
+		t.Errorf("got %v, want a conflict", err)
+	}
+	if rows := contents(t, s.Catalog, "parted"); rows != "1a 2b 3b 4c" {
+		t.Errorf("the table has %s", rows)
+	}
+}

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/internal/format/dataset"
+	"github.com/gsql/gsql/internal/sqlerr"
+)
+
+// Infer returns the columns that a table would take from the files at its
+// Location, with partition columns last, and how many of those there are.
+func (c *Catalog) Infer(ctx context.Context, table *Object) (columns []Column, partitionColumns int, err error) {
+	if table.Columns != nil && dataset.CheckExists(table.Location) != nil {
+		return table.Columns, 0, nil
+	}
+	listing, err := listPath(ctx, c.spec(table, table.Location))
+	if err != nil {
+		return nil, 0, err
+	}
+	names := listing.PartitionNames()
+	if table.Columns != nil && len(names) == 0 {
+		return table.Columns, 0, nil
+	}
+	var r Relation
+	if err := c.open(ctx, &r, listing, nil); err != nil {
+		return nil, 0, err
+	}
+	columns = ColumnsOf(r.Table.Schema())
+	for i, column := range columns {
+		if declared := dataset.FieldIndex(table.Fields(), column.Name); declared >= 0 {
+			columns[i] = table.Columns[declared]
+		}
+	}
+	inferred := table.copy()
+	if inferred.Columns, err = MoveLast(columns, names); err != nil {
+		return nil, 0, err
+	}
+	inferred.PartitionColumns, inferred.folder = len(names), table.Location
+	asTable, err := c.list(ctx, inferred)
+	if err == nil && len(asTable.Files) != len(listing.Files) {
+		err = sqlerr.Unsupported("a table whose partition folders do not start directly in its LOCATION").
+			Suggest("Name the folder that holds them, or use a temporary view.")
+	}
+	return inferred.Columns, len(names), err
+}
+
+// MoveLast returns the columns with the named ones at the end, in that order.
+func MoveLast(columns []Column, names []string) ([]Column, error) {
+	moved := slices.Clone(columns)
+	for done, name := range names {
+		i := slices.IndexFunc(moved, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+		if i < 0 {
+			return nil, sqlerr.New("COLUMN_NOT_DEFINED_IN_TABLE", "The partition column `%s` is not a column of the table.", name)
+		} else if i >= len(moved)-done {
+			return nil, sqlerr.New("COLUMN_ALREADY_EXISTS", "The partition column `%s` is named twice.", name)
+		}
+		column := moved[i]
+		moved = append(slices.Delete(moved, i, i+1), column)
+	}
+	return moved, nil
+}
