@@ -51,9 +51,9 @@ type chunk struct {
 func openFile(path string, o options) (f *file, err error) {
 	defer catch(&err, path, inFooter)
 	f = &file{path: path}
-	rest := f.takeRowGroups(f.readFooter())
-	f.layout = newLayout(parseMetadata(rest), o)
-	f.validate()
+	meta := parseMetadata(f.takeRowGroups(f.readFooter()))
+	f.layout = newLayout(meta, o)
+	f.validate(meta.NumRows)
 	return f, nil
 }
 
@@ -234,12 +234,14 @@ func (c *chunk) readPageCount(t *encoding.Thrift) {
 
 // validate holds the counts of rows against each other, since count(*) trusts
 // them without reading a page. It drops the row groups that have no rows.
-func (f *file) validate() {
+func (f *file) validate(statedRows int64) {
 	const maxGroupRows = 1 << 40
 	f.groups = slices.DeleteFunc(f.groups, func(g rowGroup) bool {
 		return g.rows == 0 && !slices.ContainsFunc(g.chunks, func(c chunk) bool { return c.values > 0 })
 	})
+	var rows int64
 	for _, group := range f.groups {
+		rows += group.rows
 		encoding.Check(group.rows > 0 && group.rows <= maxGroupRows && len(group.chunks) == len(f.layout.leaves), badFooter)
 		for i, leaf := range f.layout.leaves {
 			c := &group.chunks[i]
@@ -247,4 +249,5 @@ func (f *file) validate() {
 			encoding.Check(c.start >= int64(len(magic)) && c.size > 0 && c.size <= f.size-c.start, "a column lies outside the file")
 		}
 	}
+	encoding.Check(statedRows == rows || statedRows == 0, badFooter) // some writers leave the total at 0
 }

@@ -18,6 +18,8 @@ type reader struct {
 	batchSize int
 	columns   []*columnReader // by place in the schema; nil for those not listed
 	window    window
+	// variableBytes is the mean size of a row's strings and nested values.
+	variableBytes float64
 
 	layout  *layout // that the columns are bound to
 	cursors []*cursor
@@ -38,6 +40,9 @@ func (t *table) NewReader(columns []int, batchSize int) source.Reader {
 	for _, i := range columns {
 		field := t.schema[i]
 		r.columns[i] = &columnReader{field: field, all: vector.New(field.Type), selected: vector.New(field.Type)}
+		if field.Type.Width() == 0 {
+			r.variableBytes += t.ColumnStats(i).Width
+		}
 	}
 	return r
 }
@@ -54,14 +59,22 @@ func (r *reader) Open(ctx context.Context, split int) (err error) {
 	if f.layout != r.layout {
 		r.bind(f.layout)
 	}
-	size := 1.0
 	for _, c := range r.cursors {
 		c.open(&group.chunks[c.leaf.leaf], s.from)
-		size += float64(max(c.chunk.rawSize, c.chunk.values))
 	}
-	r.step = int(max(min(float64(r.batchSize), maxBatchBytes*float64(group.rows)/size), 1))
+	r.step = int(max(min(float64(r.batchSize), maxBatchBytes/r.rowBytes(group.rows)), 1))
 	r.group, r.start, r.end, r.rows = group.rowGroup, s.from, s.to, 0
 	return ctx.Err()
+}
+
+// rowBytes estimates the size of a row. The chunks tell what is special about
+// this row group, and the table's widths what dictionary codes stand for.
+func (r *reader) rowBytes(rows int64) float64 {
+	stored := 1.0
+	for _, c := range r.cursors {
+		stored += float64(max(c.chunk.rawSize, c.chunk.values))
+	}
+	return max(stored/float64(rows), r.variableBytes)
 }
 
 func (r *reader) bind(l *layout) {

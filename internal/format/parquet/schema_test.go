@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -183,6 +184,18 @@ func TestColumnStats(t *testing.T) {
 	if got := table.Range(2, 0); got.Min != int32(2000) || got.Max != int32(2009) {
 		t.Errorf("the third row group has the range %+v", got)
 	}
+}
+
+func TestLargeValuesShortenBatches(t *testing.T) {
+	const rows, size = 100, maxBatchBytes / 10
+	v := vector.New(types.String)
+	v.Select(vector.Of(types.String, strings.Repeat("x", size)), make([]uint32, rows))
+	r := open(t, source.Options{}, saveColumn(t, "c", v)).NewReader([]int{0}, rows)
+	check(t, r.Open(context.Background(), 0))
+	if n, _ := r.Next(); n == 0 || n*size > maxBatchBytes {
+		t.Errorf("a batch has %d rows of %d bytes", n, size)
+	}
+	check(t, r.Close())
 }
 
 func TestWriterRefusals(t *testing.T) {

@@ -30,7 +30,7 @@ func applySparkType(n *node, t any) {
 		case name == "variant":
 			n.refusal = errVariant
 		case n.leafType == nil:
-		case name == "void":
+		case name == "void" && n.rawType().Width() > 0:
 			n.leafType = types.Null
 		case interval != nil && interval.Storage() == n.rawType().Storage():
 			n.leafType = interval
