@@ -51,6 +51,8 @@ func Main(args []string) int {
 	switch err := withCPUProfile(os.Getenv("GSQL_CPUPROFILE"), func() error { return run(c, console) }); {
 	case err == nil:
 		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFailure
 	case shell.IsClosedPipe(err):
 		return exitClosedPipe
 	case errors.Is(err, context.Canceled):
@@ -91,6 +93,9 @@ func run(c *config, console *shell.Console) (err error) {
 	defer stop()
 	ctx, stopInterrupts := shell.UntilSignal(alive, os.Interrupt)
 	defer stopInterrupts()
+	if c.checking {
+		return runCheck(ctx, c, console)
+	}
 
 	engine, err := connect(ctx, c)
 	if err != nil {

@@ -126,10 +126,15 @@ func TestCommandLine(t *testing.T) {
 	}
 }
 
-func TestPlanIsPlainText(t *testing.T) {
-	stdout, err := command(t, "-e", "EXPLAIN SELECT 1").Output()
-	if check(t, err); !strings.HasPrefix(string(stdout), "== Physical Plan ==\n") {
-		t.Errorf("got %s", stdout)
+func TestPlainText(t *testing.T) {
+	for script, start := range map[string]string{
+		"EXPLAIN SELECT 1": "== Physical Plan ==\n",
+		"CREATE TABLE t (a INT) USING parquet; SHOW CREATE TABLE t": "CREATE TABLE ",
+	} {
+		stdout, err := command(t, "-e", script).Output()
+		if check(t, err); !strings.HasPrefix(string(stdout), start) {
+			t.Errorf("%s gave %s", script, stdout)
+		}
 	}
 }
 

@@ -20,6 +20,8 @@ Usage:
   gsql [flags]               the REPL on a terminal; otherwise a script from stdin
   gsql [flags] FILE.sql...   runs the scripts in order; - is stdin
   gsql [flags] -e 'SQL'
+  gsql check [--fix] FILE.sql...
+                             reports wasteful plans without running the scripts
 
 Flags:
 `
@@ -35,6 +37,7 @@ type config struct {
 	database, remote  string
 	silent            bool
 	help, version     bool
+	checking, fix     bool
 }
 
 // A script is a file, or else the text of -e.
@@ -71,6 +74,7 @@ func (c *config) flags() *pflag.FlagSet {
 	})
 	f.StringVar(&c.session.TempDir, "temp-dir", "", "spill to `DIR` (default: the system's)")
 	f.BoolVar(&c.session.StrictHints, "strict-hints", false, "make a hint that is not applied an error")
+	f.BoolVar(&c.fix, "fix", false, "with check: add and correct hints in the scripts")
 	f.StringVar(&c.remote, "remote", "", "run on the Spark cluster at `sc://HOST:PORT` (or $SPARK_REMOTE)")
 	f.BoolVarP(&c.silent, "silent", "S", false, "print no banner, progress or timings")
 	f.BoolVarP(&c.help, "help", "h", false, "print this help")
@@ -111,6 +115,9 @@ func parseArgs(args []string) (*config, error) {
 	}
 	if !f.Changed("remote") {
 		c.remote = os.Getenv("SPARK_REMOTE")
+	}
+	if err := c.takeSubcommand(f); err != nil {
+		return nil, err
 	}
 	return c, c.check(f)
 }

@@ -188,6 +188,23 @@ func TestColour(t *testing.T) {
 	}
 }
 
+func TestInterruptWhileNobodyReads(t *testing.T) {
+	spill := t.TempDir()
+	cmd := command(t, "--temp-dir", spill, "--memory-limit", "4m", "-e", "SELECT id FROM range(1000000) ORDER BY hash(id)")
+	stdout, err := cmd.StdoutPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	_, err = stdout.Read(make([]byte, 1))
+	check(t, err)
+	check(t, cmd.Process.Signal(os.Interrupt))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitInterrupted {
+		t.Errorf("got %v", err)
+	}
+	if left, err := os.ReadDir(spill); len(left) > 0 || err != nil {
+		t.Errorf("the spill folder holds %v (%v)", left, err)
+	}
+}
+
 func TestInterrupt(t *testing.T) {
 	term := startREPL(t, command(t))
 	term.press(endlessQuery + "\r")

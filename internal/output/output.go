@@ -107,8 +107,8 @@ func newLayout(out *sink, rows Rows, o Options) (layout, error) {
 	case JSONL:
 		return newJSONLines(out, rows), nil
 	case Table, "":
-		if rows.IsPlan {
-			return &planText{out, o.Color}, nil
+		if rows.IsPlan || len(rows.Fields) == 1 && rows.Fields[0].Name == "createtab_stmt" {
+			return &plainText{out, o.Color}, nil
 		}
 		if o.MaxRows > 0 {
 			return &fittedTable{grid: newGrid(out, rows, o.Color), maxRows: o.MaxRows, maxWidth: o.MaxWidth}, nil
@@ -142,13 +142,13 @@ func (s *sink) flush() error {
 	return err
 }
 
-// planText writes the text of EXPLAIN without a frame.
-type planText struct {
+// plainText writes the text of EXPLAIN or SHOW CREATE TABLE without a frame.
+type plainText struct {
 	out   *sink
 	color bool
 }
 
-func (p *planText) add(b *vector.Batch) error {
+func (p *plainText) add(b *vector.Batch) error {
 	for i := range b.Len {
 		text, _ := b.Columns[0].Value(i).(string)
 		for line := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n") {
@@ -162,4 +162,4 @@ func (p *planText) add(b *vector.Batch) error {
 	return nil
 }
 
-func (p *planText) finish() error { return nil }
+func (p *plainText) finish() error { return nil }

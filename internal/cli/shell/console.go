@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"golang.org/x/term"
@@ -45,6 +46,36 @@ func (c *Console) Write(p []byte) (int, error) {
 	return c.out.Write(p)
 }
 
+// until returns a writer of results that stops waiting for a stalled reader, such as a pager, when ctx ends.
+func (c *Console) until(ctx context.Context) io.Writer {
+	if c.out.regular || c.out.terminal {
+		return c
+	}
+	return abandonable{ctx, c}
+}
+
+type abandonable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+// Write may still be reading p after it has failed, so the caller must then leave p alone.
+func (a abandonable) Write(p []byte) (int, error) {
+	var n int
+	written := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = a.w.Write(p)
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return n, err
+	case <-a.ctx.Done():
+		return 0, a.ctx.Err()
+	}
+}
+
 // Width returns the columns of the terminal that shows results, or 0 if none does.
 func (c *Console) Width() int {
 	width, _, _ := term.GetSize(int(c.out.Fd()))
@@ -65,6 +96,9 @@ func (c *Console) Warn(w gsql.Warning) { c.say(output.Warning(w.Message, w.Pos, 
 // Error prints a failure. GSQL_DEBUG adds the stack of an internal one.
 func (c *Console) Error(err error) {
 	if errors.Is(err, context.Canceled) {
+		if c.err.terminal {
+			c.say("\r\x1b[K") // over the ^C that the terminal echoed
+		}
 		c.say("Cancelled.\n")
 		return
 	}

@@ -71,7 +71,7 @@ func (s *Shell) Run(ctx context.Context, src *gsql.Source) (err error) {
 	}
 	defer func() { err = errors.Join(err, result.Close()) }()
 	early := s.warn(result, 0)
-	summary, err := result.Print(s.Console, s.Print)
+	summary, err := result.Print(s.Console.until(ctx), s.Print)
 	s.warn(result, early)
 	if err == nil {
 		s.report(result, summary, time.Since(start))
