@@ -55,8 +55,8 @@ await() {
 
 start_cluster() {
   local worker
-  export SPARK_DAEMON_MEMORY=256m
-  export SPARK_DAEMON_JAVA_OPTS="-Dspark.master.rest.enabled=false -Dspark.local.dir=$state/scratch"
+  local -x SPARK_DAEMON_MEMORY=256m
+  local -x SPARK_DAEMON_JAVA_OPTS="-Dspark.master.rest.enabled=false -Dspark.local.dir=$state/scratch"
   launch master "$SPARK_HOME/bin/spark-class" org.apache.spark.deploy.master.Master \
     --host $host --port $((port + 1)) --webui-port 0
   await master $((port + 1))

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -25,6 +26,7 @@ import (
 	"github.com/gsql/gsql/internal/arrowconv"
 	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
 )
 
 const fakeServerID = "server-side-id"
@@ -184,31 +186,35 @@ func query(t *testing.T, c *Client, text string) *Result {
 	return r
 }
 
-// rows returns each row as its values, cast to strings, with a bar between them.
-func rows(t *testing.T, r *Result) []string {
-	t.Helper()
+// render returns each row as the text of its values, with a separator between them.
+func render(r *Result, separator string, appendValue func([]byte, *vector.Vector, int, *time.Location) []byte) ([]string, error) {
 	var all []string
 	for r.Next() {
 		columns, err := arrowconv.Fields(r.Schema())
 		if err != nil {
-			t.Fatal(err)
+			return nil, err
 		}
 		b, err := arrowconv.Batch(columns, r.Record())
 		if err != nil {
-			t.Fatal(err)
+			return nil, err
 		}
 		for i := range b.Len {
 			cells := make([]string, len(b.Columns))
 			for c, v := range b.Columns {
-				if cells[c] = "NULL"; !v.IsNull(i) {
-					cells[c] = string(cast.AppendText(nil, v, i, r.Zone()))
-				}
+				cells[c] = string(appendValue(nil, v, i, r.Zone()))
 			}
-			all = append(all, strings.Join(cells, "|"))
+			all = append(all, strings.Join(cells, separator))
 		}
 	}
-	if r.Err() != nil {
-		t.Fatal(r.Err())
+	return all, r.Err()
+}
+
+// rows returns a result without NULLs, cast to strings, with a bar between the values of a row.
+func rows(t *testing.T, r *Result) []string {
+	t.Helper()
+	all, err := render(r, "|", cast.AppendText)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return all
 }

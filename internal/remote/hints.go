@@ -95,7 +95,7 @@ func (c *Client) checkHints(ctx context.Context, s *statement) ([]*sqlerr.Error,
 	p, err := c.readPlan(ctx, *query)
 	if failure, ok := errors.AsType[*sqlerr.Error](err); ok && !c.strictHints && !c.lost && ctx.Err() == nil {
 		// Most likely the statement is wrong, and running it gives the better error.
-		warning := sqlerr.New(classHint, "The hints were not checked. %s", failure.Message)
+		warning := sqlerr.New(classHint, "hints not checked: %s", failure.Message)
 		return []*sqlerr.Error{warning.At(hints[0].Pos)}, nil
 	}
 	if err != nil {
@@ -103,7 +103,7 @@ func (c *Client) checkHints(ctx context.Context, s *statement) ([]*sqlerr.Error,
 	}
 	warnings := unapplied(hints, p, s.defines("VIEW"))
 	if c.strictHints && len(warnings) > 0 {
-		return nil, warnings[0]
+		return nil, sqlerr.New(classHint, "The %s", warnings[0].Message).At(warnings[0].Pos)
 	}
 	return warnings, nil
 }
@@ -167,9 +167,9 @@ func (h writtenHint) verdict(bound []*boundHint, rank, count int) string {
 func (h writtenHint) warning(reason string) *sqlerr.Error {
 	subject := h.Text
 	if h.relation != "" && len(h.Args) > 1 {
-		subject += " for " + h.relation
+		subject += ", for " + h.relation + ","
 	}
-	return sqlerr.New(classHint, "The hint %s is not applied: %s.", subject, reason).At(h.Pos)
+	return sqlerr.New(classHint, "hint %s not applied: %s", subject, reason).At(h.Pos)
 }
 
 func countFunc[T any](items []T, matches func(T) bool) int {

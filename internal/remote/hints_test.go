@@ -18,18 +18,18 @@ var hintCases = []struct {
 }{
 	{"applied", "SELECT /*+ MAPJOIN(S), REPARTITION(3), NO_BROADCAST(b) */ * FROM big b LEFT JOIN small s USING (id)", nil},
 	{"outer_side", "SELECT /*+ broadcast( b ) */ * FROM big b LEFT JOIN small s USING (id)",
-		[]string{"broadcast( b ) is not applied: Spark plans this LeftOuter join as a BroadcastHashJoin that builds the other side"}},
+		[]string{"broadcast( b ) not applied: Spark plans this LeftOuter join as a BroadcastHashJoin that builds the other side"}},
 	{"one_of_two", "SELECT /*+ BROADCAST(x, y) */ * FROM big b FULL JOIN small x ON x.id = b.k LEFT JOIN small y ON y.id = b.id",
-		[]string{"BROADCAST(x, y) for x is not applied: Spark plans this FullOuter join as a SortMergeJoin"}},
+		[]string{"BROADCAST(x, y), for x, not applied: Spark plans this FullOuter join as a SortMergeJoin"}},
 	{"overridden", "SELECT /*+ SHUFFLE_HASH(s), MERGE(s), SHUFFLE_HASH(s) */ * FROM big JOIN small s USING (id)",
-		[]string{"MERGE(s) is not applied: another hint"}},
+		[]string{"MERGE(s) not applied: another hint"}},
 	{"unknown_names", "SELECT /*+ BROADCAST(small), BROADCST(s), NO_BROADCAST(s) */ * FROM big JOIN small s USING (id)",
-		[]string{"BROADCAST(small) is not applied: Spark finds no relation small", "but has BROADCAST", "NO_BROADCAST(s) is not applied"}},
+		[]string{"BROADCAST(small) not applied: Spark finds no relation small", "but has BROADCAST", "NO_BROADCAST(s) not applied"}},
 	{"line_break", "SELECT /*+ MERGE(s) */ * FROM big b JOIN small s ON s.id = b.id AND b.k || '\n' || s.id > ''", nil},
-	{"no_join", "SELECT /*+ BROADCAST */ * FROM small", []string{"BROADCAST is not applied: no join"}},
+	{"no_join", "SELECT /*+ BROADCAST */ * FROM small", []string{"BROADCAST not applied: no join"}},
 	{"same_name_twice", "SELECT /*+ MERGE(s) */ 1 FROM big JOIN small s USING (id) UNION ALL " +
 		"SELECT /*+ merge(s) */ 1 FROM big JOIN small s ON big.id < s.id",
-		[]string{"merge(s) is not applied: Spark plans this Inner join as a BroadcastNestedLoopJoin"}},
+		[]string{"merge(s) not applied: Spark plans this Inner join as a BroadcastNestedLoopJoin"}},
 	{"subqueries", "SELECT (SELECT /*+ SHUFFLE_REPLICATE_NL(x) */ count(*) FROM small x, small y) FROM big b " +
 		"WHERE EXISTS (SELECT /*+ MERGE(s) */ 1 FROM small s WHERE s.id = b.id)", nil},
 }
@@ -43,7 +43,7 @@ func wantWarnings(t *testing.T, r *Result, parts []string) {
 	}
 	for i, w := range r.Warnings() {
 		wantIn(t, w.Message, parts[i])
-		wantIn(t, w.Message, "The hint "+blamed(w)[:len("MERGE")])
+		wantIn(t, w.Message, "hint "+blamed(w)[:len("MERGE")])
 	}
 }
 
