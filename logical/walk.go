@@ -74,7 +74,9 @@ func (n Project) rebuild(m *mapper) Node {
 }
 
 func (n Aggregate) rebuild(m *mapper) Node {
-	n.Input, n.Keys = m.node(n.Input), m.uses(n.Keys)
+	if n.Input = m.node(n.Input); m.value != nil {
+		n.Keys = Unique(m.uses(n.Keys))
+	}
 	n.Measures = expr.Map(n.Measures, func(measure Measure) Measure {
 		// The call itself is no expression of one row: only its operands are.
 		call := expr.MapArgs(measure.Call, m.expr).(*expr.Call)

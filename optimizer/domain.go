@@ -16,6 +16,8 @@ type domain struct {
 	stats.Column
 	tableRows float64
 	sampled   bool
+	// bounded says that Distinct is only the most that the range has room for.
+	bounded bool
 }
 
 // The bytes that a string or nested value is taken to need when nothing better is known.
@@ -44,8 +46,8 @@ func (e *Estimator) domain(c *expr.Column) domain {
 	if analyzed, ok := e.query.Analyzed[c]; ok {
 		d.Column = analyzed
 	}
-	if span, ok := d.Range.Span(); ok && c.Of.Storage().IsInteger() && span < d.values() {
-		d.Distinct = span
+	if span, ok := d.Range.Span(); ok && c.Of.Storage().IsInteger() && span <= d.values() {
+		d.Distinct, d.bounded = span, span != d.tableRows
 	}
 	if d.Width == 0 {
 		d.Width = guessWidth(c.Of)
@@ -84,7 +86,12 @@ func (e *Estimator) findDomain(c *expr.Column) domain {
 		last := n.Start + int64(max(n.Count, 1)-1)*n.Step
 		return domain{Column: stats.Column{Range: stats.Range{Min: min(n.Start, last), Max: max(n.Start, last)}, Distinct: float64(n.Count)}, tableRows: float64(n.Count)}
 	case *logical.Shared:
-		return e.domain(e.query.Subplans[n.Subplan].Columns[n.Ordinals[place]])
+		subplan := e.query.Subplans[n.Subplan]
+		d := e.domain(subplan.Columns[n.Ordinals[place]])
+		if d.tableRows = min(d.tableRows, e.Estimate(subplan.Root).Rows); d.Distinct > 0 {
+			d.Distinct = e.distinct(subplan.Root, subplan.Columns[n.Ordinals[place]], false)
+		}
+		return d
 	case *logical.Project:
 		d := e.domainOf(n.Definitions[place].Value)
 		if expr.IsVolatile(n.Definitions[place].Value) {
@@ -104,7 +111,7 @@ func (e *Estimator) merge(choices []expr.Expr) domain {
 	var merged domain
 	constants := 0.0
 	for _, choice := range choices {
-		if isLiteral(choice) {
+		if e.domainOf(choice).values() == 1 {
 			constants++
 			continue
 		}

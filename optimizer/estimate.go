@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -165,7 +166,7 @@ func (e *Estimator) join(j *logical.Join) Estimate {
 	var tables [2]float64
 	for i, key := range keys {
 		sizes := e.keyDomains(j.Inputs[:], key.Sides[:])
-		divisors[i] = slices.Max(sizes)
+		divisors[i] = max(sizes[logical.Left].among(left.Rows), sizes[logical.Right].among(right.Rows))
 		covered = min(covered, e.distinct(j.Inputs[logical.Right], key.Sides[logical.Right], false)/divisors[i])
 		for side := range tables {
 			tables[side] = max(tables[side], e.domainOf(key.Sides[side]).tableRows)
@@ -202,24 +203,34 @@ func combineDivisors(divisors []float64, keyRows float64) float64 {
 	return max(largest, min(product, keyRows))
 }
 
-// keyDomains returns, for expressions that are equated, how many values each draws from.
+// keyDomain is how many values a join key draws from.
+type keyDomain struct {
+	shared float64 // in the range where the keys overlap
+	own    float64 // with those outside it, which a filter may yet remove
+}
+
+func (d keyDomain) among(rows float64) float64 { return max(d.shared, min(d.own, rows)) }
+
+// keyDomains describes expressions that are equated.
 //
 // The one with the fewest values before any filter sets the domain, as a primary
 // key does for its foreign keys. Another counts for more only as far as it is
-// known to hold values outside that domain.
-func (e *Estimator) keyDomains(nodes []logical.Node, keys []expr.Expr) []float64 {
+// known to hold more values. A filter on the one with the wider range, such as a
+// calendar, is taken to pick values that the others have.
+func (e *Estimator) keyDomains(nodes []logical.Node, keys []expr.Expr) []keyDomain {
 	domains := expr.Map(keys, e.domainOf)
-	smallest := slices.MinFunc(domains, func(a, b domain) int { return int(math.Copysign(1, a.values()-b.values())) })
+	smallest := slices.MinFunc(domains, func(a, b domain) int { return cmp.Compare(a.values(), b.values()) })
 	narrowest, hasSpan := smallest.Range.Span()
-	sizes := make([]float64, len(keys))
+	sizes := make([]keyDomain, len(keys))
 	for i, d := range domains {
-		wider := 1.0
+		overlap, known := 1.0, smallest.values()
 		if span, ok := d.Range.Span(); ok && hasSpan {
-			wider = span / narrowest
-		} else if d.Distinct > 0 {
-			wider = math.Inf(1)
+			overlap = min(1, narrowest/span)
 		}
-		sizes[i] = max(1, smallest.values(), min(e.distinct(nodes[i], keys[i], false), smallest.values()*wider))
+		if d.Distinct > 0 && !d.bounded {
+			known = max(known, d.Distinct*overlap)
+		}
+		sizes[i] = keyDomain{shared: max(known, 1), own: min(e.distinct(nodes[i], keys[i], false), known/overlap)}
 	}
 	return sizes
 }
@@ -239,6 +250,12 @@ func (e *Estimator) distinct(n logical.Node, value expr.Expr, maySample bool) fl
 		if scan, ok := e.definers[c].(*logical.Scan); ok {
 			own, _ := split(scan.Filters, expr.Set{c: true}.Covers)
 			values = min(values*e.Selectivity(own...), e.rows[scan].Rows)
+		} else if union, ok := e.definers[c].(*logical.Union); ok {
+			total, place := 0.0, slices.Index(union.Columns, c)
+			for _, branch := range union.Branches {
+				total += e.distinct(branch.Root, branch.Columns[place], false)
+			}
+			values = min(values, total)
 		} else if definer := e.definers[c]; definer != nil {
 			values = min(values, e.rows[definer].Rows)
 		}

@@ -14,7 +14,7 @@ import (
 func foldNode(_ *optimizer, n logical.Node) logical.Node {
 	n = logical.MapExprs(n, Fold)
 	if filter, ok := n.(*logical.Filter); ok {
-		return where(filter.Input, expr.Conjuncts(expr.And(filter.Conditions...)))
+		return where(filter.Input, expr.Distinct(expr.Conjuncts(expr.And(filter.Conditions...))))
 	}
 	return n
 }
@@ -73,11 +73,10 @@ func evaluate(e expr.Expr) expr.Expr {
 	if slices.ContainsFunc(e.Args(), func(arg expr.Expr) bool { return !isLiteral(arg) }) || expr.IsVolatile(e) {
 		return e
 	}
-	value, err := eval.Value(e)
-	if err != nil {
-		return e
+	if literal := eval.Folded(e); literal != nil {
+		return literal
 	}
-	return &expr.Literal{Of: e.Type(), Value: value}
+	return e
 }
 
 func foldLogic(e *expr.Logic) expr.Expr {

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -22,12 +23,25 @@ func inlineSubplans(o *optimizer) {
 	}
 	for _, index := range live {
 		plan := o.query.At(index)
-		plan.Root = logical.BottomUp(plan.Root, func(n logical.Node) logical.Node {
-			shared, ok := n.(*logical.Shared)
-			if !ok || (readers[shared.Subplan] > 1 && !isCheapToRepeat(o.query.Subplans[shared.Subplan].Root)) {
-				return n
+		// A subplan with one reader is moved, not copied: the reader's plan takes on its columns.
+		moved := map[*expr.Column]*expr.Column{}
+		logical.Walk(plan.Root, func(n logical.Node) {
+			if shared, ok := n.(*logical.Shared); ok && readers[shared.Subplan] == 1 {
+				for i, ordinal := range shared.Ordinals {
+					moved[shared.Columns[i]] = o.query.Subplans[shared.Subplan].Columns[ordinal]
+				}
 			}
-			return inline(shared, o.query.Subplans[shared.Subplan])
+		})
+		plan.Columns = expr.Map(plan.Columns, func(c *expr.Column) *expr.Column { return cmp.Or(moved[c], c) })
+		plan.Root = logical.BottomUp(logical.Rename(plan.Root, moved), func(n logical.Node) logical.Node {
+			shared, ok := n.(*logical.Shared)
+			switch {
+			case ok && readers[shared.Subplan] == 1:
+				return o.query.Subplans[shared.Subplan].Root
+			case ok && isCheapToRepeat(o.query.Subplans[shared.Subplan].Root):
+				return inline(shared, o.query.Subplans[shared.Subplan])
+			}
+			return n
 		})
 	}
 }

@@ -41,7 +41,7 @@ type equalityClass struct {
 type equalityMember struct {
 	leaf      leafSet
 	value     expr.Expr
-	domain    float64
+	domain    keyDomain
 	tableRows float64
 }
 
@@ -124,7 +124,7 @@ func (g *joinGraph) connect(conditions []expr.Expr, e *Estimator) {
 func (c *equalityClass) best(leaves leafSet) *equalityMember {
 	var best *equalityMember
 	for i := range c.members {
-		if m := &c.members[i]; m.leaf&leaves != 0 && (best == nil || m.domain < best.domain) {
+		if m := &c.members[i]; m.leaf&leaves != 0 && (best == nil || m.domain.among(math.Inf(1)) < best.domain.among(math.Inf(1))) {
 			best = m
 		}
 	}
@@ -139,12 +139,13 @@ func (c *otherCondition) isNew(left, right leafSet) bool {
 
 // share returns the part of the cross product of two sets of leaves that their
 // join keeps, and whether they have an equality.
-func (g *joinGraph) share(left, right leafSet) (share float64, keyed bool) {
+func (g *joinGraph) share(leftTree, rightTree *joinTree) (share float64, keyed bool) {
+	left, right := leftTree.leaves, rightTree.leaves
 	var room [8]float64
 	divisors, holders := room[:0], left|right // the leaves that have a part in every equality
 	for i := range g.equalities {
 		if class := &g.equalities[i]; class.leaves&left != 0 && class.leaves&right != 0 {
-			divisors, holders = append(divisors, max(class.best(left).domain, class.best(right).domain)), holders&class.leaves
+			divisors, holders = append(divisors, max(class.best(left).domain.among(leftTree.rows), class.best(right).domain.among(rightTree.rows))), holders&class.leaves
 		}
 	}
 	keyRows := math.Inf(1)

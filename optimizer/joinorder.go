@@ -67,7 +67,7 @@ func (g *joinGraph) join(left, right *joinTree) (tree joinTree, keyed bool) {
 	if right.leaves.first() < left.leaves.first() {
 		left, right = right, left
 	}
-	share, keyed := g.share(left.leaves, right.leaves)
+	share, keyed := g.share(left, right)
 	tree = joinTree{leaves: left.leaves | right.leaves, sides: [2]*joinTree{left, right}, rows: max(1, left.rows*right.rows*share)}
 	tree.cost = left.cost + right.cost + tree.rows + buildCost*min(left.rows, right.rows)
 	if !keyed {

@@ -42,26 +42,29 @@ func push(n logical.Node, conditions []expr.Expr) logical.Node {
 		})
 		return &union
 	}
-	below, above := split(conditions, passes(n))
+	var below []expr.Expr
+	above := conditions
+	if open := passable(n); len(conditions) > 0 && open != nil {
+		below, above = split(conditions, open.Covers)
+		below = append(below, impliedFor(above, open)...)
+	}
 	return where(logical.MapInputs(n, func(input logical.Node) logical.Node { return push(input, below) }), expr.Distinct(above))
 }
 
-// passes returns the test for conditions that give the same rows below n as above it.
-func passes(n logical.Node) func(expr.Expr) bool {
+// passable returns the columns on which a condition gives the same rows below n as above it. It is nil if none passes.
+func passable(n logical.Node) expr.Set {
 	switch n := n.(type) {
-	case *logical.Sort, *logical.Counted:
-		return func(expr.Expr) bool { return true }
-	case *logical.Aggregate:
-		// Without keys there is a row even for no input, so nothing passes.
-		keys := expr.SetOf(n.Keys)
-		return func(e expr.Expr) bool { return len(keys) > 0 && keys.Covers(e) }
+	case *logical.Sort, *logical.Counted, *logical.Generate, *logical.Expand:
+		return logical.OutputSet(logical.Inputs(n)[0])
 	case *logical.Window:
-		return expr.SetOf(n.Partition).Covers
-	case *logical.Generate, *logical.Expand:
-		added := expr.SetOf(logical.Defined(n))
-		return func(e expr.Expr) bool { return !added.Touches(e) }
+		return expr.SetOf(n.Partition)
+	case *logical.Aggregate:
+		// Without keys there is a row even for no input.
+		if len(n.Keys) > 0 {
+			return expr.SetOf(n.Keys)
+		}
 	}
-	return func(expr.Expr) bool { return false }
+	return nil
 }
 
 func pushThroughProject(n *logical.Project, conditions []expr.Expr) logical.Node {
@@ -75,7 +78,7 @@ func pushThroughProject(n *logical.Project, conditions []expr.Expr) logical.Node
 	var below, above []expr.Expr
 	for _, condition := range conditions {
 		inlined := expr.Substitute(condition, values)
-		tooLarge := size(inlined) > size(condition)+largestPushed
+		tooLarge := inlined != condition && expr.Size(inlined) > largestPushed
 		if tooLarge || (len(above) > 0 && expr.MayFail(condition)) {
 			above = append(above, condition)
 		} else {
@@ -83,14 +86,6 @@ func pushThroughProject(n *logical.Project, conditions []expr.Expr) logical.Node
 		}
 	}
 	return where(withInput(n, push(n.Input, below)), above)
-}
-
-func size(e expr.Expr) int {
-	total := 1
-	for _, arg := range e.Args() {
-		total += size(arg)
-	}
-	return total
 }
 
 func pushIntoJoin(j *logical.Join, conditions []expr.Expr) logical.Node {
@@ -184,7 +179,7 @@ func pushFiltersIntoSubplans(o *optimizer) {
 	for _, index := range slices.Backward(o.query.Live()) {
 		plan := o.query.At(index)
 		var conditions []expr.Expr
-		if filter := Fold(expr.Or(wanted[index]...)); wanted[index] != nil && size(filter) <= largestPushed {
+		if filter := Fold(expr.Or(wanted[index]...)); wanted[index] != nil && expr.Size(filter) <= largestPushed {
 			conditions = factorAll(expr.Conjuncts(filter))
 		}
 		plan.Root = push(plan.Root, conditions)

@@ -57,12 +57,7 @@ func (x *execution) shuffle(e *exchange, produce func(consumer) error) error {
 
 // split moves the rows of a spool through the exchange.
 func (x *execution) split(e *exchange, rows *spool.Spool) error {
-	return x.shuffle(e, func(send consumer) error {
-		return x.eachChunk(e.owner, rows, func(w *worker, b *vector.Batch) error {
-			rows.Drop(w.task, w.task+1)
-			return send(w, b)
-		})
-	})
+	return x.shuffle(e, func(send consumer) error { return x.drain(e.owner, rows, send) })
 }
 
 // sender is one worker's end of an exchange.

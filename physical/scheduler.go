@@ -153,12 +153,14 @@ const mostHeld = 8 << 20
 // order of the tasks: for a scan, the order of the rows in the files.
 func inOrder(x *execution, out consumer) consumer {
 	return eachWorker(x, func() consumer {
-		var held []*vector.Batch
+		var copies []*vector.Batch // the first few are held; the rest wait to be used again
+		var held int
 		var size int64
-		release := func(w *worker) error {
-			batches := held
-			held, size = nil, 0
-			err := w.awaitTurn()
+		release := func(w *worker) (err error) {
+			batches := copies[:held]
+			if held, size = 0, 0; !w.hasTurn() {
+				err = w.awaitTurn()
+			}
 			for i := 0; i < len(batches) && err == nil; i++ {
 				err = out(w, batches[i])
 			}
@@ -166,11 +168,16 @@ func inOrder(x *execution, out consumer) consumer {
 		}
 		return func(w *worker, b *vector.Batch) error {
 			if !w.hasTurn() && size < min(mostHeld, x.MemoryLimit/int64(16*x.Workers)) {
-				if held == nil {
+				if held == 0 {
 					w.afterTask = append(w.afterTask, func() error { return release(w) })
 				}
-				held = append(held, b.Clone())
-				size += held[len(held)-1].Size() + 256
+				if held == len(copies) {
+					copies = append(copies, b.Clone())
+				} else {
+					copies[held].Reset()
+					copies[held].AppendRange(b, 0, b.Len)
+				}
+				held, size = held+1, size+copies[held].Size()+256
 				return nil
 			}
 			if err := release(w); err != nil {

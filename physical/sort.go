@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -95,18 +96,9 @@ func (j *sortJob) sort(produce func(consumer) error, emit func(w *worker, b *vec
 
 // writeRun keeps as one run the rows that fill writes.
 func (j *sortJob) writeRun(w *worker, fill func(write func(b *vector.Batch, order []uint32) error) error) error {
-	const piece = 256
-	run, selected := j.store.New(j.types), vector.NewBatch(j.types)
+	run := j.store.New(j.types)
 	writer := run.NewWriter(j.x.BatchSize)
-	err := fill(func(b *vector.Batch, order []uint32) error {
-		for rows := range slices.Chunk(order, min(piece, j.x.BatchSize)) {
-			selected.Select(b, rows)
-			if err := writer.Write(selected); err != nil {
-				return err
-			}
-		}
-		return w.check()
-	})
+	err := fill(func(b *vector.Batch, order []uint32) error { return cmp.Or(writer.WriteRows(b, order), w.check()) })
 	if err != nil {
 		return err
 	}

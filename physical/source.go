@@ -105,6 +105,14 @@ func (x *execution) eachChunk(n *node, rows *spool.Spool, visit consumer) error 
 	})
 }
 
+// drain is eachChunk for the last reading, which frees the chunks.
+func (x *execution) drain(n *node, rows *spool.Spool, visit consumer) error {
+	return x.eachChunk(n, rows, func(w *worker, b *vector.Batch) error {
+		rows.Drop(w.task, w.task+1)
+		return visit(w, b)
+	})
+}
+
 // replay gives out the columns of a spool at the places, as n's rows.
 func (x *execution) replay(n *node, rows *spool.Spool, places []int, out consumer) error {
 	emitters := newPerWorker(x, func() *emitter { return newEmitter(x, n.columns, out) })

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -34,7 +35,7 @@ func (op *windowing) run(x *execution, out consumer) error {
 		return err
 	}
 	buckets := []*spool.Spool{rows}
-	forMemory := 8 * rows.Bytes * int64(x.Workers) / op.account.Share()
+	forMemory := 4 * bucketBytes(rows, spec) * int64(x.Workers) / op.account.Share()
 	if n := int(min(max(min(rows.Rows/int64(bucketBatches*x.BatchSize), 256), forMemory), mostPartitions)); n > 1 && len(spec.Partition) > 0 {
 		e := x.newExchange(&op.node, rows.Types, spec.Partition, n)
 		buckets = e.intoSpools(store)
@@ -45,10 +46,49 @@ func (op *windowing) run(x *execution, out consumer) error {
 	all := slices.Concat(input.columns, logical.Defined(op.from))
 	out = picking(x, (&node{columns: all}).places(op.columns), out)
 	workers := newPerWorker(x, func() *windowWorker {
-		return &windowWorker{op: op, sorter: sorting.Sorter{Keys: slices.Concat(sorting.Ascending(spec.Partition), spec.Order)}, calculator: window.New(spec),
+		return &windowWorker{op: op, sorter: sorting.Sorter{Keys: spec.Keys()}, calculator: window.New(spec),
 			emitter: newEmitter(x, all, out), loaded: vector.NewBatch(rows.Types), sorted: vector.NewBatch(rows.Types)}
 	})
-	return x.parallel(&op.node, len(buckets), func(w *worker, i int) error { return workers.of(w).compute(w, buckets[i]) })
+	room := min(op.account.Share()/int64(min(x.Workers, len(buckets))), largestTable)
+	isLarge := func(bucket *spool.Spool) bool { return bucketBytes(bucket, spec) > room }
+	err = x.parallel(&op.node, len(buckets), func(w *worker, i int) error {
+		if buckets[i].Rows == 0 || isLarge(buckets[i]) {
+			return nil
+		}
+		return workers.of(w).compute(w, buckets[i])
+	})
+	for _, bucket := range buckets {
+		if err == nil && isLarge(bucket) {
+			err = op.stream(x, spec, store, bucket, newEmitter(x, all, out))
+		}
+	}
+	return err
+}
+
+// bucketBytes is the memory that computing a bucket takes.
+func bucketBytes(bucket *spool.Spool, spec window.Spec) int64 {
+	return 2*bucket.Bytes + bucket.Rows*int64(sorting.BytesPerRow+window.BytesPerRow+16*len(spec.Functions))
+}
+
+// stream computes a bucket that does not fit in memory, such as one huge partition.
+func (op *windowing) stream(x *execution, spec window.Spec, store *spool.Store, bucket *spool.Spool, e *emitter) error {
+	sorted := bucket
+	if keys := spec.Keys(); len(keys) > 0 {
+		sorted = store.New(bucket.Types)
+		job, writer := &sortJob{x: x, owner: &op.node, store: store, types: bucket.Types, keys: keys, top: logical.NoLimit}, sorted.NewWriter(x.BatchSize)
+		err := job.sort(
+			func(take consumer) error { return x.drain(&op.node, bucket, take) },
+			func(w *worker, b *vector.Batch, order []uint32) error {
+				return cmp.Or(writer.WriteRows(b, order), w.check())
+			})
+		if err = cmp.Or(err, writer.Flush()); err != nil {
+			return err
+		}
+	}
+	defer sorted.Drop(0, sorted.Chunks())
+	return x.serial(&op.node, func(w *worker) error {
+		return window.Stream(spec, sorted, w.poll, func(b *vector.Batch) error { return e.emit(w, b, 0, b.Len) })
+	})
 }
 
 func (op *windowing) spec(x *execution) (spec window.Spec, err error) {
@@ -74,10 +114,7 @@ type windowWorker struct {
 }
 
 func (ww *windowWorker) compute(w *worker, bucket *spool.Spool) error {
-	if bucket.Rows == 0 {
-		return nil
-	}
-	size := 2*bucket.Bytes + (sorting.BytesPerRow+window.BytesPerRow)*bucket.Rows
+	size := bucketBytes(bucket, ww.calculator.Spec)
 	ww.op.account.Add(size)
 	defer ww.op.account.Add(-size)
 	ww.loaded.Reset()

@@ -7,8 +7,8 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
-// entriesAtOnce is how many dictionary entries a kernel is given in one call.
-const entriesAtOnce = 1024
+// mostRepeated bounds the bytes that constants take when they are spread over the rows of one kernel call.
+const mostRepeated = 1 << 20
 
 // largestDictionary bounds the memory that a worker spends on results per entry.
 const largestDictionary = 1 << 18
@@ -21,6 +21,7 @@ type call struct {
 	inputs []*vector.Vector
 	out    *vector.Vector
 	pos    sqlerr.Pos
+	atOnce int // the most rows of one kernel call
 
 	varying *step // the only argument that is not constant, or nil
 	strict  bool
@@ -41,13 +42,16 @@ type entryResults struct {
 func newCall(e expr.Expr, kernel function.Kernel, args []*step, traits function.Traits, pos sqlerr.Pos) *call {
 	c := &call{kernel: kernel, args: args, inputs: make([]*vector.Vector, len(args)), out: vector.New(e.Type()), pos: pos}
 	c.strict = traits&function.Strict != 0 || expr.Match(e, "in") != nil
-	count := 0
+	count, repeated := 0, int64(1)
 	for _, arg := range args {
 		if arg.constant == nil {
 			c.varying = arg
 			count++
+		} else {
+			repeated += arg.constant.one.Used()
 		}
 	}
+	c.atOnce = int(min(max(mostRepeated/repeated, 1), 1<<12))
 	if count > 1 || traits&function.Volatile != 0 || e.Type().IsNested() {
 		c.varying = nil
 	}
@@ -59,6 +63,10 @@ func (c *call) run(f frame) (*vector.Vector, error) {
 		if in := c.varying.value; in.DictID != 0 && (c.strict || !in.HasNulls()) && c.entriesReady(in) {
 			return c.entries.encode(in), nil
 		}
+	}
+	if f.n > c.atOnce {
+		whole := vector.New(c.out.Type)
+		return whole, sqlerr.Place(c.runInPieces(whole, f.n, (*step).flat), c.pos)
 	}
 	for i, arg := range c.args {
 		c.inputs[i] = arg.flat()
@@ -94,35 +102,30 @@ func (c *call) computeEntries(dict *vector.Vector) error {
 		c.entries.values = vector.New(c.out.Type)
 	}
 	c.entries.values.Reset()
-	var part vector.Vector
-	for from := 0; from < dict.Len; from += entriesAtOnce {
-		part.Slice(dict, from, min(from+entriesAtOnce, dict.Len))
+	err := c.runInPieces(c.entries.values, dict.Len, func(*step) *vector.Vector { return dict })
+	c.entries.values.DropUnusedNulls()
+	return err
+}
+
+// runInPieces appends to out the results for n rows. input gives the arguments that are not constant.
+func (c *call) runInPieces(out *vector.Vector, n int, input func(*step) *vector.Vector) error {
+	parts := make([]vector.Vector, len(c.args))
+	for from := 0; from < n; from += c.atOnce {
+		to := min(from+c.atOnce, n)
 		for i, arg := range c.args {
-			if c.inputs[i] = &part; arg.constant != nil {
-				c.inputs[i] = arg.constant.repeated(part.Len)
+			if c.inputs[i] = &parts[i]; arg.constant != nil {
+				parts[i].Slice(arg.constant.spread(to-from), 0, to-from)
+			} else {
+				parts[i].Slice(input(arg), from, to)
 			}
 		}
 		c.out.Reset()
-		err := c.kernel(c.out, c.inputs, part.Len)
-		if err == nil {
-			c.entries.values.AppendAll(c.out)
-		}
-		c.restoreConstants()
-		if err != nil {
+		if err := c.kernel(c.out, c.inputs, to-from); err != nil {
 			return err
 		}
+		out.AppendAll(c.out)
 	}
-	c.entries.values.DropUnusedNulls()
 	return nil
-}
-
-// restoreConstants gives the constants, which other steps share, the frame's length again.
-func (c *call) restoreConstants() {
-	for _, arg := range c.args {
-		if arg.constant != nil {
-			arg.constant.repeated(c.varying.value.Len)
-		}
-	}
 }
 
 func (e *entryResults) encode(in *vector.Vector) *vector.Vector {
@@ -157,6 +160,15 @@ func (p *Program) higherOrder(e *expr.Call) func(frame) (*vector.Vector, error) 
 		}
 		out.Reset()
 		return out, sqlerr.Place(kernel(out, inputs, f.n), e.Pos)
+	}
+}
+
+func (p *Program) let(e *expr.Let) func(frame) (*vector.Vector, error) {
+	value, body := p.compile(e.Value), p.lambda(e.In)
+	var rows []uint32
+	return func(f frame) (*vector.Vector, error) {
+		rows = vector.Sequence(rows, 0, f.n)
+		return body([]*vector.Vector{value.value}, rows)
 	}
 }
 

@@ -54,6 +54,9 @@ type step struct {
 
 // flat returns the step's value without dictionary encoding.
 func (s *step) flat() *vector.Vector {
+	if s.constant != nil {
+		return s.constant.repeated(s.value.Len)
+	}
 	if s.decoded == nil {
 		s.decoded = s.value.Flat(&s.scratch)
 	}
@@ -115,15 +118,48 @@ func Value(e expr.Expr) (value any, err error) {
 	return results[0].Value(0), nil
 }
 
+// largestFolded is the bytes up to which a constant is worth boxing.
+const largestFolded = 1 << 16
+
+// Folded returns the literal for a constant expression. It returns nil for one
+// that fails, which it may only if a row reaches it, and for a huge one.
+func Folded(e expr.Expr) *expr.Literal {
+	if literal, ok := e.(*expr.Literal); ok {
+		return literal
+	}
+	if v := constantOf(e); v != nil && (!e.Type().IsNested() || v.Used() <= largestFolded) {
+		return &expr.Literal{Of: e.Type(), Value: v.Value(0)}
+	}
+	return nil
+}
+
+// constantOf returns a constant expression's value as one flat row, or nil if it fails.
+func constantOf(e expr.Expr) *vector.Vector {
+	results, err := Compile(nil, e).RunFlat(&vector.Batch{Len: 1}, nil)
+	if err != nil {
+		return nil
+	}
+	return results[0]
+}
+
+func (s *step) setConstant(one *vector.Vector) {
+	s.constant = &constant{one: one}
+	s.run = func(f frame) (*vector.Vector, error) { return s.constant.column(f.n), nil }
+}
+
 func (p *Program) compile(e expr.Expr) *step {
+	if _, isCall := e.(*expr.Call); isCall && p.layout != nil && e.Type().IsNested() && expr.IsConstant(e) {
+		if one := constantOf(e); one != nil {
+			s := &step{}
+			s.setConstant(one)
+			return p.add(s)
+		}
+	}
 	switch e := e.(type) {
 	case *expr.Column:
 		return p.share(e, nil, func(s *step) { s.run = p.load(e) })
 	case *expr.Literal:
-		return p.share(e, nil, func(s *step) {
-			s.constant = newConstant(e)
-			s.run = func(f frame) (*vector.Vector, error) { return s.constant.repeated(f.n), nil }
-		})
+		return p.share(e, nil, func(s *step) { s.setConstant(vector.Of(e.Of, e.Value)) })
 	case *expr.Cast:
 		args := []*step{p.compile(e.Value)}
 		return p.share(e, args, func(s *step) {
@@ -137,8 +173,13 @@ func (p *Program) compile(e expr.Expr) *step {
 		if e.Bound.NewLambdaKernel != nil {
 			return p.add(&step{run: p.higherOrder(e)})
 		}
+		if e.Bound.Prepared {
+			return p.add(&step{run: newCall(e, e.Bound.NewKernel(), []*step{p.compile(e.Operands[0])}, e.Bound.Traits, e.Pos).run})
+		}
 		args := expr.Map(e.Operands, p.compile)
 		return p.share(e, args, func(s *step) { s.run = newCall(e, e.Bound.NewKernel(), args, e.Bound.Traits, e.Pos).run })
+	case *expr.Let:
+		return p.add(&step{run: p.let(e)})
 	case *expr.Logic:
 		return p.add(&step{run: p.logic(e)})
 	case *expr.Case:
@@ -183,26 +224,4 @@ func (p *Program) load(c *expr.Column) func(frame) (*vector.Vector, error) {
 		selected.Select(f.batch.Columns[place], f.rows)
 		return selected, nil
 	}
-}
-
-// constant is a literal spread over as many rows as were ever asked for.
-type constant struct {
-	one, many *vector.Vector
-	view      vector.Vector
-}
-
-func newConstant(l *expr.Literal) *constant { return &constant{one: vector.Of(l.Of, l.Value)} }
-
-func (c *constant) repeated(n int) *vector.Vector {
-	if n == 1 {
-		return c.one
-	}
-	if c.many == nil {
-		c.many = c.one.Clone()
-	}
-	if missing := n - c.many.Len; missing > 0 {
-		c.many.AppendRows(c.one, make([]uint32, missing))
-	}
-	c.view.Slice(c.many, 0, n)
-	return &c.view
 }

@@ -28,9 +28,9 @@ func (leaf) with([]Expr) Expr { panic("a leaf has no arguments") }
 // its identity; the name is only for people.
 type Column struct {
 	leaf
-	ID       int64 // rises with each new column, to give sets a stable order
-	Name     string
-	Of       *types.Type
+	ID   int64 // rises with each new column, to give sets a stable order
+	Name string
+	Of   *types.Type
 }
 
 var lastColumnID atomic.Int64
@@ -94,6 +94,20 @@ type Lambda struct {
 	Params []*Column
 	Body   Expr
 }
+
+// Let computes Value once, for a body that uses it several times as its parameter.
+type Let struct {
+	Value Expr
+	In    *Lambda
+}
+
+// Type implements Expr.
+func (l *Let) Type() *types.Type { return l.In.Type() }
+
+// Args implements Expr.
+func (l *Let) Args() []Expr { return []Expr{l.Value, l.In} }
+
+func (*Let) with(args []Expr) Expr { return &Let{Value: args[0], In: args[1].(*Lambda)} }
 
 // Type implements Expr.
 func (c *Column) Type() *types.Type { return c.Of }
@@ -207,3 +221,12 @@ func List(columns []*Column) []Expr { return Map(columns, func(c *Column) Expr {
 
 // Types returns the type of each expression.
 func Types[E Expr](exprs []E) []*types.Type { return Map(exprs, E.Type) }
+
+// Size returns the number of nodes in e.
+func Size(e Expr) int {
+	total := 1
+	for _, arg := range e.Args() {
+		total += Size(arg)
+	}
+	return total
+}

@@ -97,6 +97,8 @@ func (p Printer) write(out *strings.Builder, e Expr) {
 		out.WriteString(" END")
 	case *Coalesce:
 		p.join(out, "coalesce(", e.Values, ", ", ")")
+	case *Let:
+		p.print(out, "(", e.In, ")(", e.Value, ")")
 	case *Lambda:
 		p.join(out, "(", List(e.Params), ", ", ") -> ")
 		p.write(out, e.Body)

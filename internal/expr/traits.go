@@ -104,6 +104,11 @@ func Equal(a, b Expr) bool {
 	switch a := a.(type) {
 	case *Column:
 		return false
+	case *Literal:
+		other, ok := b.(*Literal)
+		if !ok || (!a.Of.IsNested() && !a.Of.IsFloating()) {
+			return ok && a.Of.Equal(other.Of) && a.Value == other.Value
+		}
 	case *Lambda:
 		other, ok := b.(*Lambda)
 		if !ok || len(a.Params) != len(other.Params) {

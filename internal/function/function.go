@@ -129,6 +129,9 @@ type Bound struct {
 	NewLambdaKernel func(lambdas []Lambda) Kernel // for a function with lambda arguments, in their order
 	NewAccumulator  func() Accumulator
 
+	// Prepared says that Bind has taken in every argument but the first, which is all that the kernel is given.
+	Prepared bool
+
 	TookIgnoreNulls, TookOrder bool
 }
 

@@ -128,7 +128,18 @@ func (l *lifter) block(order []sortKey) {
 }
 
 func (l *lifter) keyIndex(e expr.Expr) int {
-	return slices.IndexFunc(l.k.keys, func(key expr.Expr) bool { return expr.Equal(key, e) })
+	return slices.IndexFunc(l.k.keys, func(key expr.Expr) bool { return l.k.standsFor(e, key) })
+}
+
+// standsFor reports whether e, which may use the aliases of select items, is the key.
+func (k *block) standsFor(e, key expr.Expr) bool {
+	if column, ok := e.(*expr.Column); ok && k.values[column] != nil {
+		return k.standsFor(k.values[column], key)
+	}
+	if _, isLambda := e.(*expr.Lambda); isLambda || len(e.Args()) == 0 {
+		return expr.Equal(e, key)
+	}
+	return slices.EqualFunc(e.Args(), key.Args(), k.standsFor) && expr.Head(e) == expr.Head(key)
 }
 
 func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
@@ -140,11 +151,6 @@ func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
 	}
 	column, ok := e.(*expr.Column)
 	if !ok {
-		if len(l.k.values) > 0 && len(e.Args()) > 0 {
-			if expanded := l.k.expand(e); expanded != e && l.keyIndex(expanded) >= 0 {
-				return l.columns[l.keyIndex(expanded)]
-			}
-		}
 		return expr.MapArgs(e, func(arg expr.Expr) expr.Expr {
 			if _, isLiteral := arg.(*expr.Literal); isLiteral {
 				return arg

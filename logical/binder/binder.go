@@ -37,6 +37,7 @@ type binder struct {
 	subqueries map[*expr.Column]*logical.Join // by the column that stands for each; the left input is still open
 	selected   expr.Set                       // those that a select item reads
 	padded     map[expr.Expr]int              // the length of each CHAR column
+	folded     map[expr.Expr]*expr.Literal
 	titles     expr.Printer
 }
 
@@ -50,6 +51,7 @@ func Bind(ctx context.Context, q *sql.Query, c *catalog.Catalog, env *function.E
 		subqueries: map[*expr.Column]*logical.Join{},
 		selected:   expr.Set{},
 		padded:     map[expr.Expr]int{},
+		folded:     map[expr.Expr]*expr.Literal{},
 		titles:     expr.Printer{Zone: env.Zone, Title: true, Spelled: map[expr.Expr]string{}},
 	}
 	result := b.bindQuery(q, nil)

@@ -23,21 +23,30 @@ type arguments struct {
 	order       []function.SortOrder
 }
 
-func (a *arguments) add(e expr.Expr, name string) {
-	arg := describe(e)
-	arg.Name = name
+func (b *binder) addArgument(a *arguments, e expr.Expr, name string) {
+	arg := function.Arg{Type: e.Type(), Name: name}
+	_, arg.Literal = e.(*expr.Literal)
+	if literal := b.fold(e); literal != nil {
+		arg.Constant, arg.Value = true, literal.Value
+	}
 	a.exprs, a.described = append(a.exprs, e), append(a.described, arg)
 }
 
-func describe(e expr.Expr) function.Arg {
-	arg := function.Arg{Type: e.Type()}
-	_, arg.Literal = e.(*expr.Literal)
-	if expr.IsConstant(e) {
-		// A constant that fails does so only if a row reaches it.
-		value, err := eval.Value(e)
-		arg.Constant, arg.Value = err == nil, value
+// fold returns the value of a constant, or nil. Each is computed once, however deeply it is nested.
+func (b *binder) fold(e expr.Expr) *expr.Literal {
+	literal, known := b.folded[e]
+	if !known && expr.IsConstant(e) {
+		literal = eval.Folded(expr.MapArgs(e, func(arg expr.Expr) expr.Expr {
+			if part := b.folded[arg]; part != nil {
+				return part
+			}
+			return arg
+		}))
+		if len(e.Args()) > 0 {
+			b.folded[e] = literal
+		}
 	}
-	return arg
+	return literal
 }
 
 var comparisons = []string{"=", "<=>", "<", "<=", ">", ">=", "in"}
@@ -49,7 +58,7 @@ func (b *binder) apply(name string, pos sqlerr.Pos, operands ...expr.Expr) expr.
 	}
 	var args arguments
 	for _, operand := range operands {
-		args.add(operand, "")
+		b.addArgument(&args, operand, "")
 	}
 	return b.newCall(name, &args, pos)
 }
@@ -111,7 +120,9 @@ func (b *binder) bindCall(call *sql.Call, s *scope) expr.Expr {
 		return b.apply(call.Name, call.Pos, b.bindAll(call.Args, s)...)
 	}
 	bound := b.newCall(call.Name, b.bindArguments(call, f, s), call.Pos)
-	bound.Operator = call.Operator
+	if bound.Operator = call.Operator; f.Name == "typeof" {
+		return b.spell(expr.Text(bound.Operands[0].Type().String()), call.Name, bound.Operands) // its argument is never evaluated
+	}
 	return bound
 }
 
@@ -134,24 +145,24 @@ func (b *binder) bindArguments(call *sql.Call, f *function.Function, s *scope) *
 	for _, written := range positional(call, f) {
 		switch arg := written.(type) {
 		case nil:
-			args.add(expr.Null(types.Null), "")
+			b.addArgument(args, expr.Null(types.Null), "")
 			args.described[len(args.exprs)-1].Omitted = true
 		case *sql.Star:
 			if f.Name == "count" && arg.Qualifier == nil && arg.Except == nil && !call.Distinct {
 				continue
 			}
 			for _, it := range b.expandStar(arg, s) {
-				args.add(it.value, it.name)
+				b.addArgument(args, it.value, it.name)
 			}
 		case *sql.Lambda:
 			b.addLambda(args, arg, s)
 		default:
-			args.add(b.bind(arg, s), writtenName(arg))
+			b.addArgument(args, b.bind(arg, s), writtenName(arg))
 		}
 	}
 	checkArity(call, f, len(args.exprs))
 	for _, key := range call.WithinGroup {
-		args.add(b.bind(key.Expr, s), "")
+		b.addArgument(args, b.bind(key.Expr, s), "")
 		args.order = append(args.order, function.SortOrder{Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
 	return args
@@ -244,7 +255,7 @@ func (b *binder) bindSyntax(call *sql.Call, f *function.Function, s *scope) expr
 	}
 	pos := call.Pos
 	nullIf := func(other expr.Expr) expr.Expr {
-		return b.once(args[0], pos, func(value expr.Expr) expr.Expr {
+		return once(args[0], func(value expr.Expr) expr.Expr {
 			return expr.If(b.apply("=", pos, value, other), expr.Null(value.Type()), value)
 		})
 	}

@@ -160,20 +160,25 @@ func (b *binder) between(args []expr.Expr, pos sqlerr.Pos) expr.Expr {
 	test := func(value expr.Expr) expr.Expr {
 		return expr.And(b.apply(">=", pos, value, args[1]), b.apply("<=", pos, value, args[2]))
 	}
-	return b.spell(b.once(args[0], pos, test), "between", args)
+	return b.spell(once(args[0], test), "between", args)
 }
 
-// once returns body(value), where body may use its argument twice but a random value is drawn once.
-func (b *binder) once(value expr.Expr, pos sqlerr.Pos, body func(expr.Expr) expr.Expr) expr.Expr {
-	if !expr.IsVolatile(value) {
+// largestRepeated is the size up to which an expression is written twice, where rules can see into it.
+const largestRepeated = 32
+
+// once returns body(value), where body may use its argument several times. A
+// random value is drawn once, and nested uses do not grow exponentially.
+func once(value expr.Expr, body func(expr.Expr) expr.Expr) expr.Expr {
+	if expr.IsConstant(value) {
+		if literal := eval.Folded(value); literal != nil && expr.Size(value) > largestRepeated {
+			return body(literal)
+		}
+	}
+	if !expr.IsVolatile(value) && expr.Size(value) <= largestRepeated {
 		return body(value)
 	}
 	param := expr.NewColumn("x", value.Type())
-	lambda := &expr.Lambda{Params: []*expr.Column{param}, Body: body(param)}
-	described := function.Arg{Lambda: &function.LambdaArg{Arity: 1, Bind: func([]*types.Type, *types.Type) (*types.Type, error) { return lambda.Type(), nil }}}
-	list := b.apply("array", pos, value)
-	results := b.newCall("transform", &arguments{exprs: []expr.Expr{list, lambda}, described: []function.Arg{describe(list), described}}, pos)
-	return b.apply("[]", pos, results, expr.Int(0))
+	return &expr.Let{Value: value, In: &expr.Lambda{Params: []*expr.Column{param}, Body: body(param)}}
 }
 
 // spell makes e appear in column names as the call that it was written as.
@@ -193,15 +198,21 @@ func shortened(title string) string {
 
 func (b *binder) bindCase(e *sql.Case, s *scope) expr.Expr {
 	conditions, results := b.bindAll(e.When, s), b.bindAll(e.Then, s)
-	if e.Operand != nil {
-		operand := b.bind(e.Operand, s)
-		conditions = expr.Map(conditions, func(value expr.Expr) expr.Expr { return b.apply("=", e.Pos, operand, value) })
-	}
 	var otherwise expr.Expr = expr.Null(types.Null)
 	if e.Else != nil {
 		otherwise = b.bind(e.Else, s)
 	}
-	return b.choose(conditions, append(results, otherwise), e.Pos)
+	if results = append(results, otherwise); e.Operand == nil {
+		return b.choose(conditions, results, e.Pos)
+	}
+	compare := func(operand expr.Expr) expr.Expr {
+		return b.choose(expr.Map(conditions, func(value expr.Expr) expr.Expr { return b.apply("=", e.Pos, operand, value) }), results, e.Pos)
+	}
+	operand := b.bind(e.Operand, s)
+	if expr.IsVolatile(operand) {
+		return compare(operand) // Spark draws it again for each WHEN
+	}
+	return once(operand, compare)
 }
 
 // choose builds a CASE. There is one more result than there are conditions.

@@ -162,12 +162,23 @@ func (k *block) aliasValue(column *expr.Column, c clause, name *sql.Name) expr.E
 // selected reports whether the select list is complete.
 func (k *block) selected() bool { return k.keys != nil }
 
+// largestExpansion bounds an expression in which aliases, each perhaps using others twice, are written out.
+const largestExpansion = 1 << 20
+
 // expand replaces references to select items by their expressions.
 func (k *block) expand(e expr.Expr) expr.Expr {
-	if column, ok := e.(*expr.Column); ok && k.values[column] != nil {
-		return k.expand(k.values[column])
+	size := 0
+	var expand func(e expr.Expr) expr.Expr
+	expand = func(e expr.Expr) expr.Expr {
+		if size++; size > largestExpansion {
+			panic(unsupported(k.syntax.Pos, "aliases that stand for more than %d operations in this clause", largestExpansion).Suggest("Compute them in a subquery."))
+		}
+		if column, ok := e.(*expr.Column); ok && k.values[column] != nil {
+			return expand(k.values[column])
+		}
+		return expr.MapArgs(e, expand)
 	}
-	return expr.MapArgs(e, k.expand)
+	return expand(e)
 }
 
 // project computes the items. One that uses an earlier item starts a new Project.

@@ -113,10 +113,11 @@ func (b *binder) expandView(view *catalog.View, name string, pos sqlerr.Pos) *re
 	b.ctes, b.views.database, b.views.open = nil, view.Database, append(b.views.open, name)
 	if view.Zone != nil {
 		b.env = new(*env)
-		b.env.Zone = view.Zone
+		b.env.Zone, b.titles.Zone = view.Zone, view.Zone
 	}
 	result := b.bindQuery(q, nil)
 	b.ctes, b.views.database, b.views.open, b.env = ctes, database, b.views.open[:len(b.views.open)-1], env
+	b.titles.Zone = env.Zone
 	if view.Outputs == nil || slices.Equal(view.Outputs, result.names()) {
 		return result
 	}

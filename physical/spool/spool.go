@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/internal/types"
@@ -122,7 +123,24 @@ func (s *Spool) NewWriter(rows int) *Writer {
 
 // Write adds rows.
 func (w *Writer) Write(b *vector.Batch) error {
-	if w.buffer.AppendRange(b, 0, b.Len); w.buffer.Len < w.rows && w.buffer.Used() < largestChunk {
+	w.buffer.AppendRange(b, 0, b.Len)
+	return w.flushIfFull()
+}
+
+// WriteRows adds the listed rows.
+func (w *Writer) WriteRows(b *vector.Batch, rows []uint32) error {
+	const piece = 256
+	for some := range slices.Chunk(rows, min(piece, w.rows)) {
+		w.buffer.AppendRows(b, some)
+		if err := w.flushIfFull(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) flushIfFull() error {
+	if w.buffer.Len < w.rows && w.buffer.Used() < largestChunk {
 		return nil
 	}
 	return w.Flush()

@@ -128,59 +128,28 @@ func (a *framed) byGrowing() error {
 	return nil
 }
 
-// bySegmentTree serves any frames, each from a logarithmic number of nodes.
-// Node i of a level holds nodes 2i and 2i+1 of the level below; the lowest holds the rows.
+// bySegmentTree serves any frames.
 func (a *framed) bySegmentTree() error {
-	tree, offsets, err := a.buildTree()
-	var nodes, targets, right []uint32
-	for first := 0; first < len(a.frames.starts) && err == nil; first += a.BatchSize {
+	starts, ends, widest := a.frames.starts, a.frames.ends, uint32(0)
+	for i, start := range starts {
+		widest = max(widest, ends[i]-start)
+	}
+	leaves := a.bound.NewAccumulator()
+	leaves.Grow(a.rows.Len)
+	if err := a.update(leaves, 0, a.rows.Len, func(row int) uint32 { return uint32(row) }); err != nil {
+		return err
+	}
+	tree, err := newSegmentTree(leaves, a.rows.Len, int(widest), a.Poll)
+	for first := 0; first < len(starts) && err == nil; first += a.BatchSize {
 		a.Poll()
-		count := min(a.BatchSize, len(a.frames.starts)-first)
-		nodes, targets = nodes[:0], targets[:0]
+		count, state := min(a.BatchSize, len(starts)-first), a.bound.NewAccumulator()
 		for i := range count {
-			from, to := a.frames.starts[first+i], a.frames.ends[first+i]
-			right = right[:0]
-			for level := 0; from < to; level, from, to = level+1, (from+1)/2, to/2 {
-				if from%2 == 1 {
-					nodes = append(nodes, offsets[level]+from)
-				}
-				if to%2 == 1 {
-					right = append(right, offsets[level]+to-1)
-				}
-			}
-			slices.Reverse(right)
-			for nodes = append(nodes, right...); len(targets) < len(nodes); {
-				targets = append(targets, uint32(i))
-			}
+			tree.add(uint32(i), starts[first+i], ends[first+i])
 		}
-		state := a.bound.NewAccumulator()
 		state.Grow(count)
-		if err = state.Merge(tree, nodes, targets); err == nil {
+		if err = tree.flush(state); err == nil {
 			err = state.Finish(a.results, 0, count)
 		}
 	}
 	return err
-}
-
-// buildTree returns the nodes, and where each level starts. It is only as high as the widest frame needs.
-func (a *framed) buildTree() (tree function.Accumulator, offsets []uint32, err error) {
-	widest := uint32(0)
-	for i, start := range a.frames.starts {
-		widest = max(widest, a.frames.ends[i]-start)
-	}
-	tree, offsets = a.bound.NewAccumulator(), []uint32{0}
-	tree.Grow(a.rows.Len)
-	err = a.update(tree, 0, a.rows.Len, func(row int) uint32 { return uint32(row) })
-	var children, parents []uint32
-	for size := uint32(a.rows.Len); widest > 1 && err == nil; size, widest = size/2, widest/2 {
-		a.Poll()
-		below := offsets[len(offsets)-1]
-		offsets, children, parents = append(offsets, below+size), vector.Sequence(children, int(below), int(size&^1)), parents[:0]
-		for i := range size &^ 1 {
-			parents = append(parents, below+size+i/2)
-		}
-		tree.Grow(int(below + size + size/2))
-		err = tree.Merge(tree, children, parents)
-	}
-	return tree, offsets, err
 }

@@ -18,37 +18,36 @@ func (c *Calculator) rank(out *vector.Vector, f logical.WindowFunction) {
 	eachRange(c.partitions, func(from, to int) {
 		for first := peer; int(c.peers[peer]) < to; peer++ {
 			at := place{size: to - from, from: int(c.peers[peer]) - from, to: int(c.peers[peer+1]) - from, groups: peer - first}
-			if f.Name == "percent_rank" || f.Name == "cume_dist" {
-				at.share(vector.Values[float64](out)[from+at.from:from+at.to], f)
-			} else {
-				at.number(vector.Values[int32](out)[from+at.from:from+at.to], f)
-			}
+			at.fill(out, from+at.from, from+at.to, at.from, f)
 		}
 	})
 }
 
-func (p place) share(out []float64, f logical.WindowFunction) {
-	share := float64(p.to) / float64(p.size)
-	if f.Name == "percent_rank" {
-		share = float64(p.from) / float64(max(p.size-1, 1))
-	}
-	for i := range out {
-		out[i] = share
+// fill sets rows [from, to) of out, which are in the group. The first of them is that row of its partition.
+func (p place) fill(out *vector.Vector, from, to, row int, f logical.WindowFunction) {
+	switch f.Name {
+	case "row_number":
+		for i := range to - from {
+			vector.Values[int32](out)[from+i] = int32(row + i + 1)
+		}
+	case "ntile":
+		for i := range to - from {
+			vector.Values[int32](out)[from+i] = int32(tile(row+i, p.size, int(f.N)) + 1)
+		}
+	case "rank":
+		setAll(vector.Values[int32](out)[from:to], int32(p.from+1))
+	case "dense_rank":
+		setAll(vector.Values[int32](out)[from:to], int32(p.groups+1))
+	case "percent_rank":
+		setAll(vector.Values[float64](out)[from:to], float64(p.from)/float64(max(p.size-1, 1)))
+	default:
+		setAll(vector.Values[float64](out)[from:to], float64(p.to)/float64(p.size))
 	}
 }
 
-func (p place) number(out []int32, f logical.WindowFunction) {
-	for i := range out {
-		switch f.Name {
-		case "row_number":
-			out[i] = int32(p.from + i + 1)
-		case "rank":
-			out[i] = int32(p.from + 1)
-		case "dense_rank":
-			out[i] = int32(p.groups + 1)
-		default:
-			out[i] = int32(tile(p.from+i, p.size, int(f.N)) + 1)
-		}
+func setAll[T any](values []T, value T) {
+	for i := range values {
+		values[i] = value
 	}
 }
 

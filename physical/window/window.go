@@ -18,6 +18,13 @@ type Spec struct {
 	BatchSize int
 }
 
+// Keys returns the order that the rows must be in.
+func (s Spec) Keys() []sorting.Key { return append(sorting.Ascending(s.Partition), s.Order...) }
+
+func (s Spec) orderPlaces() []int {
+	return expr.Map(s.Order, func(k sorting.Key) int { return k.Place })
+}
+
 // BytesPerRow is about the memory that computing takes.
 const BytesPerRow = 48
 
@@ -44,7 +51,7 @@ func New(spec Spec) *Calculator {
 func (c *Calculator) Compute(rows *vector.Batch) ([]*vector.Vector, error) {
 	c.rows, c.changes = rows, vector.Extended(c.changes[:0], rows.Len)
 	c.partitions = c.boundaries(c.partitions, c.Partition)
-	c.peers = c.boundaries(c.peers, expr.Map(c.Order, func(k sorting.Key) int { return k.Place }))
+	c.peers = c.boundaries(c.peers, c.orderPlaces())
 	results := make([]*vector.Vector, len(c.Functions))
 	for i, f := range c.Functions {
 		results[i] = vector.New(f.Column.Of)

@@ -35,7 +35,7 @@ func bindIn(c *function.Call) (*function.Bound, error) {
 	if len(c.Args) > 1 && !hasNull {
 		b.Traits = safe
 	}
-	b.NewKernel = inSet(items, hasNull)
+	b.NewKernel, b.Prepared = inSet(items, hasNull), true
 	return b, c.Orderable(t)
 }
 
