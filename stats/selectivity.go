@@ -22,7 +22,7 @@ func Number(value any) (float64, bool) {
 	case float64:
 		return x, !math.IsNaN(x) && !math.IsInf(x, 0)
 	case decimal.Int128:
-		return float64(x.Hi)*(1<<64) + float64(x.Lo), true
+		return decimal.ToFloat64(x, 0), true
 	}
 	n, ok := vector.AsInt64(value)
 	return float64(n), ok
