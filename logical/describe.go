@@ -48,7 +48,7 @@ func Describe(n Node, p expr.Printer) (name, detail string) {
 	case *Shared:
 		detail = fmt.Sprintf("%s#%d %s", n.Name, n.Subplan+1, columns(n.Columns))
 	case *Counted:
-		detail = fmt.Sprintf("%.0f rows", n.Rows)
+		detail = fmt.Sprintf("rows=%.0f", n.Rows)
 	case *Filter:
 		detail = p.Format(expr.And(n.Conditions...))
 	case *Project:

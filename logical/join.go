@@ -144,6 +144,8 @@ type Hint struct {
 type Label struct {
 	Name  string // the table's name or alias; empty for a side that is itself a join
 	Hints []*Hint
+	// Columns holds what the query calls the side's columns.
+	Columns map[*expr.Column]string
 	// Select is the position of the SELECT in which a hint can use Name.
 	Select sqlerr.Pos
 }

@@ -163,17 +163,13 @@ func (e *Estimator) join(j *logical.Join) Estimate {
 	left, right := e.rows[j.Inputs[logical.Left]], e.rows[j.Inputs[logical.Right]]
 	keys, rest := j.Keys()
 	divisors, covered := make([]float64, len(keys)), 1.0
-	var tables [2]float64
 	for i, key := range keys {
 		sizes := e.keyDomains(j.Inputs[:], key.Sides[:])
 		divisors[i] = max(sizes[logical.Left].among(left.Rows), sizes[logical.Right].among(right.Rows))
 		covered = min(covered, e.distinct(j.Inputs[logical.Right], key.Sides[logical.Right], false)/divisors[i])
-		for side := range tables {
-			tables[side] = max(tables[side], e.domainOf(key.Sides[side]).tableRows)
-		}
 	}
 	residual := e.Selectivity(rest...)
-	rows := left.Rows * right.Rows / combineDivisors(divisors, min(tables[0], tables[1])) * residual
+	rows := left.Rows * right.Rows / combineDivisors(divisors, min(e.keyRows(keys, logical.Left), e.keyRows(keys, logical.Right))) * residual
 	matched := min(rows, left.Rows*covered)
 	switch j.Kind {
 	case logical.LeftOuter:
@@ -190,6 +186,19 @@ func (e *Estimator) join(j *logical.Join) Estimate {
 		return left
 	}
 	return Estimate{Rows: max(rows, 1), Origin: max(left.Origin, right.Origin, stats.Derived)}
+}
+
+// keyRows returns the rows of the one table that holds all of a side's keys, or infinity.
+func (e *Estimator) keyRows(keys []logical.JoinKey, side logical.Side) float64 {
+	rows := math.Inf(1)
+	for i, key := range keys {
+		own := e.domainOf(key.Sides[side]).tableRows
+		if i > 0 && own != rows {
+			return math.Inf(1)
+		}
+		rows = own
+	}
+	return rows
 }
 
 // combineDivisors returns by how much several equalities shrink a cross product.

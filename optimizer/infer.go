@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/logical"
 )
 
 // isMovable reports whether a condition may be tested on rows that the query never asked it about.
@@ -75,7 +76,8 @@ func withImplied(conditions []expr.Expr) []expr.Expr {
 		}
 		for _, c := range expr.Used(args...).Sorted() {
 			if expr.IsNullWhen(condition, expr.Set{c: true}) {
-				notNull = append(notNull, expr.Builtin("isnotnull", c))
+				test := expr.Builtin("isnotnull", c)
+				test.Inferred, notNull = true, append(notNull, test)
 			}
 		}
 		a, aIsColumn := args[0].(*expr.Column)
@@ -96,6 +98,33 @@ func withImplied(conditions []expr.Expr) []expr.Expr {
 		}
 	}
 	return expr.Distinct(append(all, notNull...))
+}
+
+func isInferred(e expr.Expr) bool {
+	call, ok := e.(*expr.Call)
+	return ok && call.Inferred
+}
+
+// dropInferred removes the NULL tests that withImplied added, which have made
+// their outer joins inner by now. They pay only in a scan, on a stored column.
+func dropInferred(_ *optimizer, n logical.Node) logical.Node {
+	switch n := n.(type) {
+	case *logical.Filter:
+		_, needed := split(n.Conditions, isInferred)
+		return logical.Where(n.Input, needed...)
+	case *logical.Join:
+		_, needed := split(n.Conditions, isInferred)
+		return n.With(n.Inputs[logical.Left], n.Inputs[logical.Right], needed)
+	case *logical.Scan:
+		scan := *n
+		_, scan.Filters = split(n.Filters, func(e expr.Expr) bool {
+			return isInferred(e) && (len(e.Args()[0].Args()) > 0 || slices.ContainsFunc(n.Filters, func(other expr.Expr) bool {
+				return !isInferred(other) && expr.RejectsNulls(other, expr.Used(e)) && len(expr.Used(other)) == 1
+			}))
+		})
+		return &scan
+	}
+	return n
 }
 
 // classes are sets of things that are known to be equal.

@@ -29,6 +29,7 @@ var Rules = []Rule{
 	{Name: "InlineSubplans", Apply: inlineSubplans},
 	{Name: "PushFilters", Apply: pushFiltersIntoSubplans},
 	{Name: "FoldConstants", Apply: bottomUp(foldNode)},
+	{Name: "DropInferredTests", Apply: bottomUp(dropInferred)},
 	{Name: "RemoveSorts", Apply: eachPlan(removeSorts)},
 	{Name: "PushLimits", Apply: bottomUp(pushLimit)},
 	{Name: "PruneColumns", Apply: pruneColumns},

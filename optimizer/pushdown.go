@@ -187,7 +187,7 @@ func pushFiltersIntoSubplans(o *optimizer) {
 		logical.Walk(plan.Root, func(n logical.Node) {
 			switch n := n.(type) {
 			case *logical.Filter:
-				filtered[n.Input], _ = split(n.Conditions, isMovable)
+				filtered[n.Input], _ = split(n.Conditions, func(e expr.Expr) bool { return isMovable(e) && !isInferred(e) })
 			case *logical.Shared:
 				columns := expr.Map(n.Ordinals, func(ordinal int) *expr.Column { return o.query.Subplans[n.Subplan].Columns[ordinal] })
 				wanted[n.Subplan] = append(wanted[n.Subplan], expr.And(substituteAll(filtered[n], pairs(n.Columns, columns))...))

@@ -146,7 +146,7 @@ func (f JoinFacts) broadcast(side logical.Side, why string) Strategy {
 
 func (f JoinFacts) thresholdText() string {
 	if f.Threshold < 0 {
-		return "the threshold is off"
+		return "automatic broadcast is off"
 	}
 	return "the threshold is " + units.Bytes(float64(f.Threshold))
 }
@@ -209,7 +209,9 @@ func (f JoinFacts) lastResort() Strategy {
 		return f.broadcast(side, "as nothing else can run this join")
 	}
 	why := "neither side is under the threshold"
-	if side, ok := f.pick(f.isSmall); ok && f.forbidsBroadcast(side) {
+	if side, ok := f.pick(f.isSmall); f.Threshold < 0 {
+		why = "no hint asks for a broadcast"
+	} else if ok && f.forbidsBroadcast(side) {
 		why = "a hint forbids broadcasting " + f.Inputs[side].Name
 	} else if ok {
 		why = f.obstacle(side, logical.HintBroadcast)
@@ -259,7 +261,7 @@ func (f JoinFacts) objection(s Strategy, side logical.Side, hint *logical.Hint) 
 	case followed:
 		return ""
 	case winner.Kind == hint.Kind:
-		return fmt.Sprintf("it is overridden: both sides are hinted, and %s is the better one to hold", f.Inputs[side.Other()].Name)
+		return fmt.Sprintf("it is overridden by the same hint on %s, the better side to hold", f.Inputs[side.Other()].Name)
 	default:
 		return fmt.Sprintf("it is overridden by %s, which takes precedence", winner.Text)
 	}

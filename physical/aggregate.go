@@ -34,7 +34,8 @@ type aggregation struct {
 const (
 	spillPartitions = 64
 	// fewGroups is how many one worker merges faster than several would.
-	fewGroups = 1 << 13
+	fewGroups       = 1 << 13
+	mostMergedAlone = 1 << 18
 	// groupsPerPartition keeps the table of a partition in the processor's cache.
 	groupsPerPartition = 1 << 15
 )
@@ -84,7 +85,9 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 	if len(tables) == 0 {
 		return nil
 	}
-	if frozen || (len(tables) > 1 && groups > fewGroups) {
+	// One worker merges the others into the largest table, unless all together would take clearly less time.
+	slices.SortStableFunc(tables, func(a, b *groupTable) int { return b.len() - a.len() })
+	if merged := groups - tables[0].len(); frozen || merged > mostMergedAlone || (merged > fewGroups && merged*r.x.Workers > 3*groups/2) {
 		return r.finishByPartition(tables, spilled, groups, frozen)
 	}
 	for _, other := range tables[1:] {

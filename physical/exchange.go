@@ -25,13 +25,13 @@ type exchange struct {
 // The bounds of an exchange.
 const (
 	mostPartitions  = 1 << 10
-	smallestBuffer  = 8 << 10
+	smallestBuffer  = 2 << 10
 	largestBuffer   = 256 << 10
 	bufferedBatches = 8
 )
 
 func (x *execution) newExchange(owner *node, columns []*types.Type, keys []int, partitions int) *exchange {
-	room := owner.account.Share() / int64(4*x.Workers*partitions)
+	room := owner.account.Share() / int64(8*x.Workers*partitions)
 	return &exchange{owner: owner, types: columns, keys: keys, partitions: partitions, bufferBytes: min(max(room, smallestBuffer), largestBuffer)}
 }
 
@@ -66,6 +66,7 @@ type sender struct {
 	buffers []*vector.Batch
 	hasher  hashtable.Hasher
 	turn    uint32
+	held    int64
 
 	flat    vector.Batch
 	scratch []vector.Vector
@@ -90,6 +91,7 @@ func (s *sender) send(w *worker, b *vector.Batch, rows []uint32) error {
 	for i, column := range b.Columns {
 		s.flat.Columns[i] = column.Flat(&s.scratch[i])
 	}
+	defer func(before int64) { s.owner.account.Add(s.held - before) }(s.held)
 	start := uint32(0)
 	for partition, end := range s.ends {
 		if end == start {
@@ -97,9 +99,12 @@ func (s *sender) send(w *worker, b *vector.Batch, rows []uint32) error {
 		}
 		if s.buffers[partition] == nil {
 			s.buffers[partition] = vector.NewBatch(s.types)
+			s.held += s.buffers[partition].Size()
 		}
 		buffer := s.buffers[partition]
+		s.held -= buffer.Size()
 		buffer.AppendRows(&s.flat, s.grouped[start:end])
+		s.held += buffer.Size()
 		if start = end; buffer.Used() >= s.bufferBytes || buffer.Len >= bufferedBatches*w.x.BatchSize {
 			if err := s.empty(w, partition); err != nil {
 				return err
@@ -147,6 +152,8 @@ func (s *sender) empty(w *worker, partition int) error {
 }
 
 func (s *sender) flush(w *worker) error {
+	s.owner.account.Add(-s.held)
+	s.held = 0
 	for partition, buffer := range s.buffers {
 		if buffer != nil && buffer.Len > 0 {
 			if err := s.empty(w, partition); err != nil {

@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -130,14 +129,14 @@ func (r *joining) decide(rows *spool.Spool, fits bool) {
 // broadcast joins against one table of the whole build side.
 func (r *joining) broadcast(rows *spool.Spool) error {
 	r.exchanged.Add(rows.Bytes)
-	var failure error
 	t, err := r.newTable(nil, rows, 0, rows.Chunks(), func(tasks int, run func(int)) {
-		if failure == nil {
-			failure = r.x.parallel(&r.node, tasks, func(_ *worker, task int) error { run(task); return nil })
+		// A step that was cut short leaves nothing that the next could use.
+		if err := r.x.parallel(&r.node, tasks, func(_ *worker, task int) error { run(task); return nil }); err != nil {
+			panic(err)
 		}
 	})
-	if err != nil || failure != nil {
-		return cmp.Or(failure, err)
+	if err != nil {
+		return err
 	}
 	if err := r.pullProbe([]*joinTable{t}, func(w *worker, b *vector.Batch) error { return r.probers.of(w).join(w, t, b) }); err != nil {
 		return err

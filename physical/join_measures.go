@@ -79,7 +79,7 @@ func (k *keySample) hottest() (hot []report.HotKey) {
 	}
 	column := k.sample.Column(float64(k.rows))
 	for _, common := range column.Common[:min(shown, len(column.Common))] {
-		if common.Share >= hotShare {
+		if common.Share >= max(hotShare, min(2/column.Distinct, 0.6)) {
 			hot = append(hot, report.HotKey{Value: common.Value.(string), Share: common.Share})
 		}
 	}

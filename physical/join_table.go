@@ -43,8 +43,7 @@ func inline(tasks int, run func(int)) {
 func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, parallel hashtable.Parallel) (t *joinTable, err error) {
 	t = &joinTable{}
 	places := r.side(r.build).places(r.keys[r.build])
-	parallel(1, func(int) { t.rows, err = r.load(w, source, from, to, places) })
-	if err != nil || t.rows == nil {
+	if t.rows, err = r.load(w, source, from, to, places, parallel); err != nil {
 		return nil, err
 	}
 	t.keys = t.rows.Pick(nil, places)
@@ -72,7 +71,7 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 	return t, nil
 }
 
-func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int) (*vector.Batch, error) {
+func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int, parallel hashtable.Parallel) (*vector.Batch, error) {
 	rows := source.Reserve(from, to)
 	for _, column := range rows.Columns {
 		if column.AppendNull(); !r.kind.Preserves(r.probe()) && !column.Type.IsNested() {
@@ -80,7 +79,7 @@ func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int)
 		}
 	}
 	rows.Len = 1
-	if err := source.MoveTo(rows, from, to); err != nil || r.algorithm != optimizer.SortMerge || rows.Len == 1 {
+	if err := source.MoveTo(rows, from, to, parallel); err != nil || r.algorithm != optimizer.SortMerge || rows.Len == 1 {
 		return rows, err
 	}
 	order := (&sorting.Sorter{Keys: sorting.Ascending(keys), Poll: w.poll}).Order(rows)

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -79,6 +80,9 @@ func (p *planner) operator(n logical.Node, base *node) operator {
 	switch n := n.(type) {
 	case *logical.Scan:
 		p.tasks += int64(n.Table.Splits())
+		for _, c := range base.columns {
+			p.qualified[c] = n.Name + "." + c.Name
+		}
 		return &scan{from: n, estimator: p.estimator}
 	case *logical.Range:
 		p.tasks += int64(numberTasks(n, p.config.BatchSize))
@@ -119,7 +123,6 @@ func (p *planner) operator(n logical.Node, base *node) operator {
 	case *logical.Limit:
 		if s, ok := base.inputs[0].(*sorter); ok && n.Count < logical.NoLimit {
 			s.top = n.Offset + n.Count
-			s.shown.Name, s.shown.Detail = "TakeOrdered", fmt.Sprintf("limit=%d, orderBy=%s", s.top, s.shown.Detail)
 		}
 		return &limit{from: n}
 	case *logical.Window:
@@ -178,7 +181,7 @@ func (p *planner) planJoin(n *logical.Join, needed, below expr.Set) operator {
 		}
 		if name := n.Labels[side].Name; name != "" && !n.Implied {
 			for _, c := range j.side(side).columns {
-				p.qualified[c] = name + "." + c.Name
+				p.qualified[c] = name + "." + cmp.Or(n.Labels[side].Columns[c], c.Name)
 			}
 		}
 		p.computeKeys(j, side, expr.Map(keys, func(key logical.JoinKey) expr.Expr { return key.Sides[side] }))

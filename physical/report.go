@@ -46,6 +46,14 @@ func reportOperator(op operator, plan *report.Plan) *report.Operator {
 		if m := shown.Measures; m != nil {
 			m.Splits, m.SplitsSkipped = op.splits.Load(), op.skipped.Load()
 		}
+	case *limit:
+		if s, ok := op.inputs[0].(*sorter); ok && s.top < logical.NoLimit {
+			sorted := shown.Inputs[0]
+			shown.Name, shown.Detail, shown.Inputs = "TakeOrderedAndProject", "limit="+shown.Detail+", orderBy="+sorted.Detail, sorted.Inputs
+			if shown.Measures != nil {
+				sorted.Measures.Rows, shown.Measures = shown.Measures.Rows, sorted.Measures
+			}
+		}
 	case *subplan:
 		if m := shown.Measures; m != nil && shown.Inputs[0].Measures != nil {
 			m.Rows = shown.Inputs[0].Measures.Rows

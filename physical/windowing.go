@@ -118,7 +118,7 @@ func (ww *windowWorker) compute(w *worker, bucket *spool.Spool) error {
 	ww.op.account.Add(size)
 	defer ww.op.account.Add(-size)
 	ww.loaded.Reset()
-	if err := bucket.MoveTo(ww.loaded, 0, bucket.Chunks()); err != nil {
+	if err := bucket.MoveTo(ww.loaded, 0, bucket.Chunks(), inline); err != nil {
 		return err
 	}
 	ww.sorter.Poll, ww.calculator.Poll = w.poll, w.poll

@@ -117,6 +117,9 @@ func (a *assembly) finish() *vector.Vector {
 }
 
 func (p *Program) choose(e *expr.Case) func(frame) (*vector.Vector, error) {
+	if len(e.Parts) == 3 && e.Type().Width() > 0 && isCheap(e.Parts[1]) && isCheap(e.Parts[2]) {
+		return p.blend(e)
+	}
 	parts, result := expr.Map(e.Parts, p.branch), newAssembly(e.Type())
 	var open, taken []uint32
 	return func(f frame) (*vector.Vector, error) {

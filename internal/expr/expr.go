@@ -63,6 +63,8 @@ type Call struct {
 	Name     string // the entry's own name, for rules
 	Spelling string // the name that was written
 	Operator bool
+	// Inferred marks a condition that a rule added, and that the answer does not need.
+	Inferred bool
 	Bound    *function.Bound
 	Operands []Expr
 	Pos      sqlerr.Pos

@@ -136,7 +136,7 @@ func Head(e Expr) string {
 		if e.Has(function.Volatile) {
 			return fmt.Sprintf("%p", e.Bound)
 		}
-		return e.Name + " " + e.Type().String()
+		return e.Name + strconv.FormatBool(e.Inferred) + e.Type().String()
 	case *Cast:
 		return "cast " + strconv.FormatBool(e.Options.Try) + e.To.String()
 	case *Logic:

@@ -67,7 +67,7 @@ func (s *Session) watch(plan *physical.Plan, run func() error) error {
 
 func (s *Session) newEnv() *function.Env {
 	settings := s.catalog.Settings()
-	return &function.Env{Zone: settings.Zone(), Now: time.Now(), Database: s.catalog.Database(), Setting: settings.Get, ParseType: sql.ParseType}
+	return &function.Env{Zone: settings.Zone(), Now: time.Now(), Database: s.catalog.Database(), Setting: settings.Get, ParseType: sql.ParseType, MemoryLimit: s.options.MemoryLimit}
 }
 
 func (s *Session) config(measure bool) physical.Config {

@@ -24,6 +24,12 @@ func (b *binder) bindJoin(j *sql.Join, f *from) *relation {
 		Kind: joinKinds[j.Kind], Inputs: [2]logical.Node{left.node, right.node},
 		Labels: [2]logical.Label{left.label, right.label}, Lateral: j.Lateral, Pos: j.Pos,
 	}
+	for side, r := range []*relation{left, right} {
+		join.Labels[side].Columns = map[*expr.Column]string{}
+		for i := 0; r.label.Name != "" && i < len(r.attributes); i++ {
+			join.Labels[side].Columns[r.attributes[i].column] = r.attributes[i].name
+		}
+	}
 	if j.Lateral && !join.Kind.IsInner() && join.Kind != logical.LeftOuter {
 		panic(failure(j.Pos, "INVALID_LATERAL_JOIN_TYPE", "LATERAL goes only with an inner, cross or left join."))
 	}

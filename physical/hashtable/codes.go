@@ -27,14 +27,14 @@ type codeCache struct {
 // combine returns one code per row, or nil if the keys have no dictionaries or too large ones.
 func (c *codeCache) combine(keys []*vector.Vector, n int) []uint32 {
 	c.next, c.parts = c.next[:0], c.parts[:0]
+	if slices.ContainsFunc(keys, func(key *vector.Vector) bool { return key.DictID == 0 || key.Dict.Len > mostCodes }) {
+		return nil
+	}
 	combinations := 1
 	for _, key := range keys {
-		if key.DictID == 0 || key.Dict.Len > mostCodes {
-			return nil
-		}
 		// Columns from one side of a join have the same codes, and count once.
 		own := !nullsFollowCodes(key)
-		twin := slices.IndexFunc(c.parts, func(part *vector.Vector) bool { return !own && part.Dict.Len == key.Dict.Len && sameCodes(part, key) })
+		twin := slices.IndexFunc(c.parts, func(part *vector.Vector) bool { return !own && !part.HasNulls() && sameCodes(part, key) })
 		if twin < 0 {
 			part := key
 			if !own && key.HasNulls() {
@@ -60,7 +60,7 @@ func (c *codeCache) combine(keys []*vector.Vector, n int) []uint32 {
 }
 
 func sameCodes(a, b *vector.Vector) bool {
-	return !a.HasNulls() && (&a.Codes[0] == &b.Codes[0] || slices.Equal(a.Codes, b.Codes))
+	return a.Dict.Len == b.Dict.Len && (&a.Codes[0] == &b.Codes[0] || slices.Equal(a.Codes, b.Codes))
 }
 
 // nullsFollowCodes reports whether the rows that are NULL are just those whose entry is.

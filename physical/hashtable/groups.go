@@ -18,10 +18,11 @@ type Groups struct {
 	// Frozen stops new groups from being made.
 	Frozen bool
 
-	slots  slots
-	exact  bool
-	hasher Hasher
-	codes  codeCache
+	slots    slots
+	exact    bool
+	hasher   Hasher
+	codes    codeCache
+	interner interner
 
 	ids, added, rows, candidates []uint32
 	hashes                       []uint64
@@ -43,21 +44,28 @@ func NewGroups(keys []*types.Type) *Groups {
 // Reset empties the table, and makes room for that many groups.
 func (g *Groups) Reset(groups int) {
 	g.Keys.Reset()
-	g.slots, g.Frozen, g.codes = vector.Extended(g.slots[:0], max(fewestSlots, 2*groups+2)), false, codeCache{}
+	g.slots, g.Frozen = vector.Extended(g.slots[:0], max(fewestSlots, 2*groups+2)), false
+	g.codes, g.interner = codeCache{}, interner{}
 }
 
 // DropIndex frees what only Assign needs.
-func (g *Groups) DropIndex() { g.slots, g.codes = nil, codeCache{} }
+func (g *Groups) DropIndex() { g.slots, g.codes, g.interner = nil, codeCache{}, interner{} }
 
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
-	return int64(slotSize*cap(g.slots)+4*cap(g.codes.groups)) + g.Keys.Size()
+	return int64(slotSize*cap(g.slots)+4*cap(g.codes.groups)) + g.Keys.Size() + g.interner.size()
 }
 
 // Assign returns the group of each of the n rows, valid until the next call.
 func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 	if codes := g.codes.combine(keys, n); codes != nil {
 		return g.codes.assign(g, keys, codes)
+	}
+	if g.Frozen {
+		g.interner = interner{off: true} // it would grow with every new key
+	}
+	if codes := g.interner.codes(keys, n); codes != nil {
+		return g.interner.cache.assign(g, keys, codes)
 	}
 	return g.assignByHash(keys, n)
 }

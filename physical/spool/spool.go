@@ -92,18 +92,31 @@ func (s *Spool) Reserve(from, to int) *vector.Batch {
 	return b
 }
 
-// MoveTo appends chunks [from, to) to b, and drops them.
-func (s *Spool) MoveTo(b *vector.Batch, from, to int) error {
-	var scratch vector.Batch
-	for i := from; i < to; i++ {
-		rows, err := s.Read(i, &scratch)
-		if err != nil {
-			return err
+// MoveTo appends chunks [from, to) to b, and drops them. parallel runs tasks, perhaps at the same time.
+func (s *Spool) MoveTo(b *vector.Batch, from, to int, parallel func(tasks int, run func(task int))) (err error) {
+	defer s.Drop(from, to)
+	const worthSharing = 1 << 20
+	if s.Bytes >= worthSharing && s.store.Spilled() == 0 {
+		parallel(len(b.Columns), func(i int) {
+			for _, c := range s.chunks[from:to] {
+				b.Columns[i].AppendAll(c.held.Columns[i])
+			}
+		})
+		for _, c := range s.chunks[from:to] {
+			b.Len += c.rows
 		}
-		b.AppendRange(rows, 0, rows.Len)
-		s.Drop(i, i+1)
+		return nil
 	}
-	return nil
+	parallel(1, func(int) {
+		var scratch vector.Batch
+		var rows *vector.Batch
+		for i := from; i < to && err == nil; i++ {
+			if rows, err = s.Read(i, &scratch); err == nil {
+				b.AppendRange(rows, 0, rows.Len)
+			}
+		}
+	})
+	return err
 }
 
 // Writer gathers one worker's rows into chunks.

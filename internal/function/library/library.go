@@ -29,6 +29,7 @@ var Families = sync.OnceValue(func() []Family {
 	return []Family{
 		{"Operators", operator.Functions()},
 		{"Conditionals", conditionals},
+		{"Other syntax", forms},
 		{"Numbers", numeric.Functions()},
 		{"Strings", text.Functions()},
 		{"Dates and times", temporal.Functions()},
@@ -46,6 +47,9 @@ var byName = sync.OnceValue(func() map[string]*function.Function {
 	for _, family := range Families() {
 		for i := range family.Functions {
 			f := &family.Functions[i]
+			if f.Kind == function.Form {
+				continue
+			}
 			index[f.Name] = f
 			for _, alias := range f.Aliases {
 				index[alias] = f
@@ -58,16 +62,16 @@ var byName = sync.OnceValue(func() map[string]*function.Function {
 // Lookup returns the function with that name or alias, or nil.
 func Lookup(name string) *function.Function { return byName()[strings.ToLower(name)] }
 
-// All returns every entry.
+// All returns the entries that SHOW FUNCTIONS lists.
 func All() []function.Function {
 	var all []function.Function
 	for _, family := range Families() {
 		all = append(all, family.Functions...)
 	}
-	return all
+	return slices.DeleteFunc(all, func(f function.Function) bool { return f.Name == "[]" || f.Name == "." })
 }
 
-// Names returns every name and alias, sorted.
+// Names returns every name and alias that can be called, sorted.
 func Names() []string {
 	names := make([]string, 0, len(byName()))
 	for name := range byName() {

@@ -21,6 +21,14 @@ var conditionals = []function.Function{
 	entry(function.Syntax, "zeroifnull", 1, 1, "zeroifnull(a)", "Zero where a is NULL, else a."),
 }
 
+var forms = []function.Function{
+	entry(function.Form, "case", 0, 0, "CASE x WHEN a THEN b ... [ELSE c] END", "The result for the first value that equals x."),
+	entry(function.Form, "when", 0, 0, "CASE WHEN condition THEN b ... [ELSE c] END", "The result for the first condition that is true."),
+	entry(function.Form, "cast", 0, 0, "CAST(x AS type)", "x as a value of the type, or an error. TRY_CAST gives NULL instead."),
+	entry(function.Form, "||", 0, 0, "a || b", "The same as concat(a, b)."),
+	entry(function.Form, "range", 0, 0, "FROM range([start, ]end[, step[, partitions]])", "A table with one BIGINT column, id, that stops before end."),
+}
+
 var grouping = []function.Function{
 	entry(function.Syntax, "grouping", 1, 1, "grouping(key)", "1 in the rows of a subtotal over the key, else 0."),
 	entry(function.Syntax, "grouping_id", 0, function.Many, "grouping_id([key, ...])", "The grouping() bits of all keys as one number."),

@@ -1,0 +1,100 @@
+package hashtable
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+)
+
+// interner gives codes to keys whose dictionaries have too many combinations
+// for a codeCache, as those from several joins do. The columns that share codes
+// form a part. Each part's distinct values are numbered, and the numbers are
+// packed into one word, so strings are compared once per entry and not per row.
+type interner struct {
+	shape  []int // for each key, the first key of its part
+	parts  []*Groups
+	packed *Groups
+	cache  codeCache // by packed's numbers
+	rows   int
+	off    bool
+
+	next    []int
+	columns []*vector.Vector
+	words   *vector.Vector
+}
+
+// trialRows is how many rows show whether keys repeat enough for interning to pay.
+const trialRows = 1 << 16
+
+func (in *interner) size() (size int64) {
+	for _, part := range in.parts {
+		size += part.Size()
+	}
+	if in.packed != nil {
+		size += in.packed.Size() + int64(4*cap(in.cache.groups))
+	}
+	return size
+}
+
+// fits works out the parts of the keys, and reports whether they are those that are interned.
+func (in *interner) fits(keys []*vector.Vector) bool {
+	in.next = in.next[:0]
+	parts, hasText := 0, false
+	for i, key := range keys {
+		if key.DictID == 0 && key.Type.Width() == 0 {
+			return false
+		}
+		first := slices.IndexFunc(keys[:i], func(other *vector.Vector) bool { return key.DictID != 0 && other.DictID != 0 && sameCodes(other, key) })
+		if first < 0 {
+			first, parts = i, parts+1
+		}
+		in.next, hasText = append(in.next, first), hasText || key.Type.Width() == 0
+	}
+	const fewestRows = 64 // with fewer, columns may share codes by chance
+	if in.shape == nil && hasText && parts > 1 && keys[0].Len >= fewestRows {
+		in.shape, in.packed, in.words = slices.Clone(in.next), NewGroups([]*types.Type{types.BigInt}), vector.New(types.BigInt)
+		for first := range keys {
+			if part := in.part(keys, first); len(part) > 0 {
+				in.parts = append(in.parts, NewGroups(typesOf(part)))
+				in.parts[len(in.parts)-1].interner.off = true
+			}
+		}
+	}
+	return slices.Equal(in.shape, in.next)
+}
+
+func (in *interner) part(keys []*vector.Vector, first int) []*vector.Vector {
+	in.columns = in.columns[:0]
+	for i, key := range keys {
+		if in.shape[i] == first {
+			in.columns = append(in.columns, key)
+		}
+	}
+	return in.columns
+}
+
+// codes returns a code per row that is equal just for equal keys, or nil.
+func (in *interner) codes(keys []*vector.Vector, n int) []uint32 {
+	if in.off || len(keys) < 2 || !in.fits(keys) {
+		return nil
+	}
+	in.words.Resize(n)
+	words, bits, parts := vector.Values[uint64](in.words), 63/len(in.parts), in.parts
+	clear(words)
+	for first := range keys {
+		if part := in.part(keys, first); len(part) > 0 {
+			for i, id := range parts[0].Assign(part, n) {
+				words[i] = words[i]<<(bits&63) | uint64(id)
+			}
+			in.off, parts = in.off || parts[0].Keys.Len>>bits > 0, parts[1:]
+		}
+	}
+	if in.off || (in.rows >= trialRows && 5*in.packed.Keys.Len > 4*in.rows) {
+		*in = interner{off: true}
+		return nil
+	}
+	codes := in.packed.Assign([]*vector.Vector{in.words}, n)
+	in.rows, in.cache.groups = in.rows+n, vector.Extended(in.cache.groups, in.packed.Keys.Len)
+	return codes
+}
