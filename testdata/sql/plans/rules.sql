@@ -1,0 +1,188 @@
+-- Each rule has a plan where it fires, and then one where it must not.
+-- "Rules" lists those that changed the plan.
+
+-- ScaleCountedViews: an analyzed view's row count still counts after filters move into it.
+CREATE TEMP VIEW sevens AS SELECT store FROM stores WHERE name LIKE '%77';
+CREATE TEMP VIEW eights AS SELECT store FROM stores WHERE name LIKE '%88';
+ANALYZE TABLE sevens COMPUTE STATISTICS;
+SET spark.sql.autoBroadcastJoinThreshold = 50;
+EXPLAIN SELECT id FROM sales JOIN sevens USING (store) WHERE store > 0;
+--| BroadcastHashJoin [sales.store], [sevens.store], Inner, BuildRight
+--| :- Scan parquet sales [id, store] PushedFilters: [(store > 0)]
+--| +- BroadcastExchange
+--|    +- Scan parquet stores [store, name] PushedFilters: [name LIKE '%77', (store > 0)]
+--| Rules: [ScaleCountedViews FoldConstants PushFilters DropInferredTests PruneColumns]
+EXPLAIN SELECT id FROM sales JOIN eights USING (store) WHERE store > 0;
+--| SortMergeJoin [sales.store], [eights.store], Inner (provisional)
+--| :- Sort [store ASC NULLS FIRST]
+--| :  +- Exchange hashpartitioning(store)
+--| :     +- Scan parquet sales [id, store] PushedFilters: [(store > 0)]
+--| +- Sort [store ASC NULLS FIRST]
+--|    +- Exchange hashpartitioning(store)
+--|       +- Scan parquet stores [store, name] PushedFilters: [name LIKE '%88', (store > 0)]
+--| Rules: [FoldConstants PushFilters DropInferredTests PruneColumns]
+RESET spark.sql.autoBroadcastJoinThreshold;
+
+-- FoldConstants: not a constant that fails, as no row may reach it.
+EXPLAIN SELECT id FROM sales WHERE amount > 2 * 50L AND (1 = 1 OR store = 3);
+--| Scan parquet sales [id, amount] PushedFilters: [(amount > 100)]
+--| Rules: [FoldConstants PushFilters PruneColumns]
+EXPLAIN SELECT CASE WHEN id < 0L THEN 1L DIV 0L END AS x FROM sales;
+--| Project [CASE WHEN (id < 0) THEN (1 div 0) END AS x]
+--| +- Scan parquet sales [id]
+--| Rules: [PruneColumns]
+
+-- PushFilters: through a join, to both sides and making it inner; not below a limit, nor into the padded side.
+EXPLAIN SELECT amount FROM sales t LEFT JOIN stores s ON t.store = s.store WHERE s.store < 10;
+--| BroadcastHashJoin [t.store], [s.store], Inner, BuildRight
+--| :- Scan parquet sales [store, amount] PushedFilters: [(store < 10)]
+--| +- BroadcastExchange
+--|    +- Scan parquet stores [store] PushedFilters: [(store < 10)]
+--| Rules: [FoldConstants PushFilters DropInferredTests PruneColumns]
+EXPLAIN SELECT * FROM (SELECT id FROM sales LIMIT 10) WHERE id > 5;
+--| Filter (id > 5)
+--| +- Limit 10
+--|    +- Scan parquet sales [id]
+--| Rules: [FoldConstants PruneColumns]
+EXPLAIN SELECT amount FROM sales t LEFT JOIN stores s ON t.store = s.store WHERE s.name IS NULL;
+--| Filter isnull(name)
+--| +- BroadcastHashJoin [t.store], [s.store], LeftOuter, BuildRight
+--|    :- Scan parquet sales [store, amount]
+--|    +- BroadcastExchange
+--|       +- Scan parquet stores [store, name] PushedFilters: [isnotnull(store)]
+--| Rules: [PushFilters PruneColumns]
+
+-- Decorrelate: a subquery that reads no outer column needs no join.
+EXPLAIN SELECT name FROM stores s WHERE 500 < (SELECT avg(amount) FROM sales t WHERE t.store = s.store);
+--| BroadcastHashJoin [stores.store], [sales.store], Inner, BuildRight
+--| :- Scan parquet stores [store, name] PushedFilters: [isnotnull(store)]
+--| +- BroadcastExchange
+--|    +- Filter (500.0 < avg(amount))
+--|       +- HashAggregate keys=[store], functions=[avg(amount)]
+--|          +- Scan parquet sales [store, amount] PushedFilters: [isnotnull(store)]
+--| Rules: [FoldConstants Decorrelate PushFilters PruneColumns]
+EXPLAIN SELECT name FROM stores WHERE region = (SELECT max(region) FROM regions);
+--| Scan parquet stores [name, region] PushedFilters: [(region = subquery#1)]
+--| Subquery subquery#1
+--| +- HashAggregate keys=[], functions=[max(region)]
+--|    +- Scan parquet regions [region]
+--| Rules: [PushFilters PruneColumns]
+
+-- SplitNotIn: one column needs no split.
+EXPLAIN SELECT name FROM stores WHERE (store, region) NOT IN (SELECT store, id FROM sales);
+--| BroadcastNestedLoopJoin LeftAnti, BuildRight, ((isnull(stores.store) OR isnull(stores.region)) AND ((stores.store = sales.store) OR isnull((stores.store = sales.store))) AND ((stores.region = sales.id) OR isnull((stores.region = sales.id))))
+--| :- BroadcastNestedLoopJoin LeftAnti, BuildRight, (((stores.store = sales.store) OR isnull((stores.store = sales.store))) AND ((stores.region = sales.id) OR isnull((stores.region = sales.id))))
+--| :  :- BroadcastHashJoin [stores.store, stores.region], [sales.store, sales.id], LeftAnti, BuildRight
+--| :  :  :- Scan parquet stores [store, name, region]
+--| :  :  +- BroadcastExchange
+--| :  :     +- Scan parquet sales [id, store] PushedFilters: [isnotnull(store), isnotnull(id)]
+--| :  +- BroadcastExchange
+--| :     +- Scan parquet sales [id, store] PushedFilters: [(isnull(store) OR isnull(id))]
+--| +- BroadcastExchange
+--|    +- Scan parquet sales [id, store]
+--| Rules: [SplitNotIn InlineSubplans PushFilters PruneColumns]
+EXPLAIN SELECT name FROM stores WHERE store NOT IN (SELECT store FROM sales);
+--| BroadcastHashJoin [stores.store], [sales.store], LeftAnti, BuildRight, null-aware
+--| :- Scan parquet stores [store, name]
+--| +- BroadcastExchange
+--|    +- Scan parquet sales [store]
+--| Rules: [PruneColumns]
+
+-- InlineSubplans: not one that would give its readers different rows.
+EXPLAIN WITH w AS (SELECT store FROM stores) SELECT * FROM w UNION ALL SELECT * FROM w;
+--| Union
+--| :- Scan parquet stores [store]
+--| +- Scan parquet stores [store]
+--| Rules: [InlineSubplans PruneColumns]
+EXPLAIN WITH w AS (SELECT rand(1) AS x FROM stores) SELECT * FROM w UNION ALL SELECT * FROM w;
+--| Union
+--| :- CTEScan w#1 [x]
+--| +- CTEScan w#1 [x]
+--| CTE w#1, computed once
+--| +- Project [rand(1) AS x]
+--|    +- Scan parquet stores []
+--| Rules: [PruneColumns]
+
+-- RemoveSorts: not one that decides which rows a limit keeps.
+EXPLAIN SELECT max(id) FROM (SELECT id FROM sales ORDER BY amount);
+--| HashAggregate keys=[], functions=[max(id)]
+--| +- Scan parquet sales [id]
+--| Rules: [RemoveSorts PruneColumns]
+EXPLAIN SELECT max(id) FROM (SELECT id FROM sales ORDER BY amount LIMIT 5);
+--| HashAggregate keys=[], functions=[max(id)]
+--| +- TakeOrderedAndProject limit=5, orderBy=[amount ASC NULLS FIRST]
+--|    +- Scan parquet sales [id, amount]
+--| Rules: [PruneColumns]
+
+-- PushLimits: not below an aggregate.
+EXPLAIN SELECT upper(name) AS loud FROM stores LIMIT 3;
+--| Project [upper(name) AS loud]
+--| +- Limit 3
+--|    +- Scan parquet stores [name]
+--| Rules: [PushLimits PruneColumns]
+EXPLAIN SELECT region, count(*) FROM stores GROUP BY region LIMIT 3;
+--| Limit 3
+--| +- HashAggregate keys=[region], functions=[count(1)]
+--|    +- Scan parquet stores [region]
+--| Rules: [PruneColumns]
+
+-- PruneColumns: not a column that DISTINCT compares.
+EXPLAIN SELECT store FROM (SELECT store, sum(amount), max(channel) FROM sales GROUP BY store);
+--| HashAggregate keys=[store], functions=[]
+--| +- Scan parquet sales [store]
+--| Rules: [PruneColumns]
+EXPLAIN SELECT region FROM (SELECT DISTINCT region, name FROM stores);
+--| HashAggregate keys=[region, name], functions=[]
+--| +- Scan parquet stores [name, region]
+--| Rules: [PruneColumns]
+
+-- ReorderJoins: no cross product is left; outer joins stay as written.
+EXPLAIN SELECT amount FROM sales t, regions r, stores s WHERE t.store = s.store AND s.region = r.region AND title = 'Region 1';
+--| BroadcastHashJoin [t.store], [s.store], Inner, BuildRight
+--| :- Scan parquet sales [store, amount] PushedFilters: [isnotnull(store)]
+--| +- BroadcastExchange
+--|    +- BroadcastHashJoin [r.region], [s.region], Inner, BuildLeft
+--|       :- BroadcastExchange
+--|       :  +- Scan parquet regions [region, title] PushedFilters: [(title = 'Region 1'), isnotnull(region)]
+--|       +- Scan parquet stores [store, region] PushedFilters: [isnotnull(store), isnotnull(region)]
+--| Rules: [PushFilters PruneColumns ReorderJoins]
+EXPLAIN SELECT amount, title FROM sales LEFT JOIN stores USING (store) FULL JOIN regions USING (region);
+--| SortMergeJoin [stores.region], [regions.region], FullOuter (provisional)
+--| :- Sort [region ASC NULLS FIRST]
+--| :  +- Exchange hashpartitioning(region)
+--| :     +- BroadcastHashJoin [sales.store], [stores.store], LeftOuter, BuildRight
+--| :        :- Scan parquet sales [store, amount]
+--| :        +- BroadcastExchange
+--| :           +- Scan parquet stores [store, region] PushedFilters: [isnotnull(store)]
+--| +- Sort [region ASC NULLS FIRST]
+--|    +- Exchange hashpartitioning(region)
+--|       +- Scan parquet regions [region, title]
+--| Rules: [PushFilters PruneColumns]
+
+-- AggregateBeforeRollup: a median cannot be put together from parts.
+EXPLAIN SELECT store, channel, sum(amount) FROM sales GROUP BY ROLLUP (store, channel);
+--| Project [sum(amount), store, channel]
+--| +- Project [store, channel, sum(amount)]
+--|    +- HashAggregate keys=[store, channel, grouping_id()], functions=[sum(sum(amount))]
+--|       +- Expand [[store, channel, 0], [store, NULL, 1], [NULL, NULL, 3]], [store, channel, grouping_id()]
+--|          +- HashAggregate keys=[store, channel], functions=[sum(amount)]
+--|             +- Scan parquet sales [store, amount, channel]
+--| Rules: [PruneColumns AggregateBeforeRollup]
+EXPLAIN SELECT store, channel, median(amount) FROM sales GROUP BY ROLLUP (store, channel);
+--| Project [median(amount), store, channel]
+--| +- HashAggregate keys=[store, channel, grouping_id()], functions=[median(CAST(amount AS DOUBLE))]
+--|    +- Expand [[store, channel, 0], [store, NULL, 1], [NULL, NULL, 3]], [store, channel, grouping_id()]
+--|       +- Scan parquet sales [store, amount, channel]
+--| Rules: [PruneColumns]
+
+-- SplitDistinct: only for DISTINCT.
+EXPLAIN SELECT channel, count(DISTINCT store), sum(amount) FROM sales GROUP BY channel;
+--| Project [channel, count(DISTINCT store), sum(amount)]
+--| +- HashAggregate keys=[channel], functions=[count(store), sum(sum(amount))]
+--|    +- HashAggregate keys=[channel, store], functions=[sum(amount)]
+--|       +- Scan parquet sales [store, amount, channel]
+--| Rules: [PruneColumns SplitDistinct]
+EXPLAIN SELECT channel, count(store), sum(amount) FROM sales GROUP BY channel;
+--| HashAggregate keys=[channel], functions=[count(store), sum(amount)]
+--| +- Scan parquet sales [store, amount, channel]
+--| Rules: [PruneColumns]
