@@ -31,7 +31,7 @@ func TestSparkSQLSuite(t *testing.T) {
 			if err != nil || len(cases) == 0 {
 				t.Fatalf("no cases: %v", err)
 			}
-			c := dial(t, sparkAddress(t), Options{Conf: map[string]string{"spark.sql.session.timeZone": "UTC"}})
+			c := dial(t, sparkAddress, Options{Conf: map[string]string{"spark.sql.session.timeZone": "UTC"}})
 			for _, test := range cases {
 				if err := checkCase(t, c, test); err != nil {
 					t.Errorf("%s.slt:%d: %v", name, test.Line, err)
@@ -96,7 +96,7 @@ func (p program) run(t *testing.T, args ...string) string {
 
 func (p program) testManyRows(t *testing.T) {
 	const count, limitKiB = 5_000_000, 150 << 10 // the rows are 300 MB
-	cmd := exec.Command(string(p), "--remote", sparkAddress(t), "--format", "csv",
+	cmd := exec.Command(string(p), "--remote", sparkAddress, "--format", "csv",
 		"-e", fmt.Sprintf("SELECT id, repeat('x', 48) AS s FROM range(0, %d, 1, 16)", count))
 	out, err := cmd.StdoutPipe()
 	if err == nil {
@@ -140,7 +140,7 @@ func (p program) testFlow(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		plan := p.run(t, "--remote", sparkAddress(t), "-e", strings.Replace(string(text), "\nWITH", "\nEXPLAIN WITH", 1))
+		plan := p.run(t, "--remote", sparkAddress, "-e", strings.Replace(string(text), "\nWITH", "\nEXPLAIN WITH", 1))
 		if err := (slt.Case{Answer: []string{join}}).CheckPlan(plan); err != nil {
 			t.Errorf("%v\n%s", err, text)
 		}
@@ -150,5 +150,5 @@ func (p program) testFlow(t *testing.T) {
 	wantJoin("SortMergeJoin Inner")
 	p.run(t, "check", "--fix", script)
 	wantJoin("BroadcastHashJoin Inner BuildRight")
-	want(t, "rows", p.run(t, "--remote", sparkAddress(t), "--strict-hints", "--format", "csv", script), local)
+	want(t, "rows", p.run(t, "--remote", sparkAddress, "--strict-hints", "--format", "csv", script), local)
 }

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"log"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -17,17 +19,30 @@ import (
 
 var update = flag.Bool("update", false, "record Spark's plans in testdata")
 
-// sparkAddress returns the server that scripts/spark-connect.sh started.
-func sparkAddress(t *testing.T) string {
-	address := os.Getenv("GSQL_TEST_SPARK")
-	if address == "" {
-		t.Fatal("set GSQL_TEST_SPARK=$(scripts/spark-connect.sh start)")
+// sparkAddress is the server that the tests use.
+var sparkAddress = os.Getenv("GSQL_TEST_SPARK")
+
+// TestMain starts a server for the run, unless GSQL_TEST_SPARK names one.
+func TestMain(m *testing.M) {
+	if sparkAddress == "" {
+		sparkAddress = serverScript("start")
+		defer serverScript("stop")
 	}
-	return address
+	m.Run()
+}
+
+func serverScript(verb string) string {
+	cmd := exec.Command("../../scripts/spark-connect.sh", verb)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return strings.TrimSpace(string(out))
 }
 
 func TestSparkTypes(t *testing.T) {
-	c := dial(t, sparkAddress(t), Options{Conf: map[string]string{"spark.sql.session.timeZone": "America/New_York"}})
+	c := dial(t, sparkAddress, Options{Conf: map[string]string{"spark.sql.session.timeZone": "America/New_York"}})
 	for _, value := range []string{
 		"array(NULL), true, 1Y, 2S, 3, 4L, 1.5F, 1e20, 1.50, -12345678901234567890123.45, 'é', X'41'",
 		"DATE'0001-01-01', TIMESTAMP'9999-12-31 01:02:03.5', TIMESTAMP_NTZ'1500-01-01 00:00:00'",
@@ -46,7 +61,7 @@ func TestSparkTypes(t *testing.T) {
 }
 
 func TestSparkErrors(t *testing.T) {
-	c := dial(t, sparkAddress(t), Options{})
+	c := dial(t, sparkAddress, Options{})
 	for _, test := range []struct{ sql, class, place string }{
 		{"SELECT 'é😀', nope", "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "nope"},
 		{"SELECT 1,\n'😀', 1/id FROM range(2)", "DIVIDE_BY_ZERO", "1/id FROM range(2)"},
@@ -57,12 +72,12 @@ func TestSparkErrors(t *testing.T) {
 		want(t, test.sql, blamed(failure(t, c, test.sql, test.class)), test.place)
 	}
 	wantIn(t, failure(t, c, "SELECT * FROM 'a.parquet'", "PARSE_SYNTAX_ERROR").Suggestion, "parquet.`a.parquet`")
-	_, err := Dial(t.Context(), sparkAddress(t), Options{Conf: map[string]string{"spark.sql.ansi.enabled": "maybe"}})
+	_, err := Dial(t.Context(), sparkAddress, Options{Conf: map[string]string{"spark.sql.ansi.enabled": "maybe"}})
 	wantIn(t, wantClass(t, err, "INVALID_CONF_VALUE.TYPE_MISMATCH").Message, "maybe")
 }
 
 func TestSparkRunsACommandOnce(t *testing.T) {
-	c := dial(t, sparkAddress(t), Options{StrictHints: true})
+	c := dial(t, sparkAddress, Options{StrictHints: true})
 	table := "t" + strings.ReplaceAll(c.sessionID, "-", "")
 	query(t, c, "CREATE TABLE "+table+" (v STRING) USING parquet")
 	defer query(t, c, "DROP TABLE "+table)
@@ -76,7 +91,7 @@ func TestSparkRunsACommandOnce(t *testing.T) {
 }
 
 func TestSparkHints(t *testing.T) {
-	c := dial(t, sparkAddress(t), Options{})
+	c := dial(t, sparkAddress, Options{})
 	for _, test := range hintCases {
 		t.Run(test.name, func(t *testing.T) {
 			r := query(t, c, "EXPLAIN EXTENDED "+hintTables+test.sql)
@@ -92,7 +107,7 @@ func TestSparkHints(t *testing.T) {
 
 // The endless job takes every core, so the query after it runs only if it has stopped.
 func TestSparkInterrupt(t *testing.T) {
-	c := dial(t, sparkAddress(t), Options{})
+	c := dial(t, sparkAddress, Options{})
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 	defer cancel()
 	_, err := c.Query(ctx, &sqlerr.Source{Text: "SELECT max(hash(id)) FROM range(0, 1000000000000000, 1, 64)"}, nil)
@@ -109,9 +124,9 @@ func TestSparkInterrupt(t *testing.T) {
 }
 
 func TestSparkSessionIsReleased(t *testing.T) {
-	owner := dial(t, sparkAddress(t), Options{})
+	owner := dial(t, sparkAddress, Options{})
 	query(t, owner, "CREATE TEMP VIEW v AS SELECT 1")
-	guest := dial(t, sparkAddress(t)+"/;session_id="+owner.sessionID, Options{})
+	guest := dial(t, sparkAddress+"/;session_id="+owner.sessionID, Options{})
 	want(t, "shared view", rows(t, query(t, guest, "FROM v"))[0], "1")
 	want(t, "close", owner.Close(), nil)
 	wantIn(t, failure(t, guest, "FROM v", "INVALID_HANDLE.SESSION_CLOSED").Suggestion, "gone")
