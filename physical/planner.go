@@ -98,6 +98,9 @@ func (p *planner) operator(n logical.Node, base *node) operator {
 	case *logical.Recursion:
 		return &recursion{from: n}
 	case *logical.Filter:
+		if ranks, ok := base.inputs[0].(*windowing); ok {
+			ranks.limitRanks(n.Conditions)
+		}
 		return &filter{conditions: n.Conditions}
 	case *logical.Project:
 		return &project{values: valuesOf(base.columns, own, func(i int) expr.Expr { return n.Definitions[i].Value })}

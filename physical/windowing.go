@@ -17,6 +17,9 @@ import (
 type windowing struct {
 	node
 	from *logical.Window
+	// top, if not 0, is the highest rank that is wanted, and dense says that it is a dense_rank.
+	top   int
+	dense bool
 }
 
 // bucketBatches is the size of a bucket that sorts within the processor's cache.
@@ -30,7 +33,7 @@ func (op *windowing) run(x *execution, out consumer) error {
 		return err
 	}
 	input := op.inputs[0].base()
-	rows, err := x.collect(store, expr.Types(input.columns), func(keep consumer) error { return x.pull(&op.node, op.inputs[0], keep) })
+	rows, err := x.collect(store, expr.Types(input.columns), func(keep consumer) error { return x.pull(&op.node, op.inputs[0], op.screened(x, spec, keep)) })
 	if err != nil {
 		return err
 	}

@@ -322,5 +322,16 @@ func TestRandomWindows(t *testing.T) {
 			rank() OVER p, dense_rank() OVER p, row_number() OVER o, lag(v) IGNORE NULLS OVER o, lead(v, 2, -1) OVER o
 			FROM a WINDOW p AS (%[1]s ORDER BY k), o AS (%[1]s ORDER BY k, id), f AS (%[1]s ORDER BY k, id ROWS BETWEEN %[2]d PRECEDING AND %[3]d FOLLOWING)`,
 			by, before, after), want, false)
+
+		const firstRank = 7 // rank, dense_rank and row_number follow one another in a row of want
+		for i, call := range []string{"rank() OVER (%s ORDER BY k)", "dense_rank() OVER (%s ORDER BY k)", "row_number() OVER (%s ORDER BY k, id)"} {
+			var top []row
+			for _, r := range want {
+				if r[firstRank+i] <= 2 {
+					top = append(top, row{r[0], r[firstRank+i]})
+				}
+			}
+			wantRows(t, s, fmt.Sprintf("SELECT * FROM (SELECT id, "+call+" AS place FROM a) WHERE place <= 2", by), top, false)
+		}
 	})
 }

@@ -16,6 +16,10 @@ func misplaced(call *sql.Call, what string, s *scope) *sqlerr.Error {
 	switch {
 	case s.clause == inWhere:
 		class = "INVALID_WHERE_CONDITION"
+	case s.clause == inValues:
+		class = notEvaluable
+	case s.clause == inFilter:
+		class = "INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE"
 	case s.clause == inGroupBy && call.Over == nil:
 		class = "GROUP_BY_AGGREGATE"
 	case s.clause == inAggregate && call.Over == nil:
@@ -28,9 +32,30 @@ func (s *scope) takesAggregates() bool {
 	return s.block != nil && slices.Contains([]clause{inSelect, inHaving, inOrderBy, inWindow}, s.clause)
 }
 
+func (s *scope) insideAggregate() bool { return s.clause == inAggregate || s.clause == inFilter }
+
+// checkNoParams refuses a call that is computed for whole rows, but reads the parameter of a lambda around it.
+func (s *scope) checkNoParams(call *sql.Call, exprs ...expr.Expr) {
+	for _, params := range s.params {
+		if used := expr.Used(exprs...).Keep(params.columns()); len(used) > 0 {
+			panic(failure(call.Pos, missingFromInput, "`%s` cannot use the lambda's parameter `%s`.", call.Name, used[0].Name))
+		}
+	}
+}
+
+const missingFromInput = "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT"
+
+// operands returns everything that a measure reads.
+func operands(m logical.Measure) []expr.Expr {
+	if m.Filter == nil {
+		return m.Call.Operands
+	}
+	return append(slices.Clip(m.Call.Operands), m.Filter)
+}
+
 // bindAggregate returns the column that will hold an aggregate's value.
 func (b *binder) bindAggregate(call *sql.Call, f *function.Function, s *scope) expr.Expr {
-	if s.clause == inAggregate {
+	if s.insideAggregate() {
 		panic(misplaced(call, "aggregate", s))
 	}
 	measure := b.bindMeasure(call, f, s.in(inAggregate))
@@ -44,6 +69,9 @@ func (b *binder) bindAggregate(call *sql.Call, f *function.Function, s *scope) e
 	if !owner.takesAggregates() {
 		panic(misplaced(call, "aggregate", s))
 	}
+	if s.checkNoParams(call, operands(measure)...); slices.ContainsFunc(operands(measure), owner.block.usesMeasures) {
+		panic(failure(call.Pos, missingFromInput, "`%s` cannot use the alias of another aggregate.", call.Name))
+	}
 	return b.addMeasure(measure, owner.block)
 }
 
@@ -54,7 +82,7 @@ func (b *binder) bindMeasure(call *sql.Call, f *function.Function, s *scope) log
 	}
 	measure := logical.Measure{Call: b.newCall(call.Name, args, call.Pos), Distinct: call.Distinct}
 	if call.Filter != nil {
-		measure.Filter = b.bindCondition(call.Filter, s)
+		measure.Filter = b.bindCondition(call.Filter, s.in(inFilter))
 	}
 	if slices.ContainsFunc(measure.Call.Operands, expr.IsVolatile) && call.Over == nil {
 		panic(failure(call.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "The argument of `%s` is random.", call.Name).
@@ -88,16 +116,22 @@ func (k *block) isMeasure(c *expr.Column) bool {
 // aggregate builds the grouping of a block, and the lifter for what is computed above it.
 func (b *binder) aggregate(k *block) (logical.Node, *lifter) {
 	node, keys := b.asColumns(k.input.node, k.keys)
+	measured := expr.Set{}
 	for _, m := range k.measures {
-		if node = b.attach(node, m.Call); m.Filter != nil {
-			node = b.attach(node, m.Filter)
-		}
+		node = b.attach(node, operands(m)...)
+		measured.AddUsed(operands(m)...)
 	}
+	k.inputs = logical.OutputSet(node)
 	l := &lifter{binder: b, k: k, columns: keys, lifted: expr.Set{}}
 	if k.sets != nil {
 		expand := expandSets(node, keys, k.sets)
 		node, keys = expand, expand.Columns
 		l.columns, l.setID = keys[:len(k.keys)], keys[len(k.keys)]
+	}
+	for _, c := range measured.Sorted() {
+		if call, ok := k.grouping[c]; ok {
+			node = logical.Define(node, logical.Definition{Column: c, Value: l.groupingValue(call)})
+		}
 	}
 	return &logical.Aggregate{Input: node, Keys: logical.Unique(keys), Measures: k.measures}, l
 }
@@ -139,8 +173,19 @@ func (k *block) standsFor(e, key expr.Expr) bool {
 	if _, isLambda := e.(*expr.Lambda); isLambda || len(e.Args()) == 0 {
 		return expr.Equal(e, key)
 	}
-	return slices.EqualFunc(e.Args(), key.Args(), k.standsFor) && expr.Head(e) == expr.Head(key)
+	if expr.Head(e) == expr.Head(key) && slices.EqualFunc(e.Args(), key.Args(), k.standsFor) {
+		return true
+	}
+	call, ok := e.(*expr.Call)
+	if !ok || commuted[call.Name] == "" {
+		return false
+	}
+	other := expr.Match(key, commuted[call.Name])
+	return len(other) == 2 && k.standsFor(call.Operands[0], other[1]) && k.standsFor(call.Operands[1], other[0])
 }
+
+// commuted gives the operator that computes the same with its operands swapped.
+var commuted = map[string]string{"+": "+", "*": "*", "&": "&", "|": "|", "^": "^", "=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
 	if _, isLiteral := e.(*expr.Literal); isLiteral && l.setID == nil {
@@ -175,6 +220,10 @@ func (l *lifter) liftSubquery(join *logical.Join, c clause, pos sqlerr.Pos) {
 	join.Conditions = expr.Map(join.Conditions, func(e expr.Expr) expr.Expr { return l.lift(e, c, pos) })
 	renamed := map[*expr.Column]*expr.Column{}
 	for free := range logical.Free(join.Inputs[logical.Right]) {
+		if join.Kind == logical.Single && c == inSelect && l.k.inputs[free] && l.keyIndex(free) < 0 {
+			panic(failure(join.Pos, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "This subquery reads `%s`, which is not grouped.", free.Name).
+				Suggest("Group by the subquery, or put it in an aggregate."))
+		}
 		if key, ok := l.lift(free, c, pos).(*expr.Column); ok {
 			renamed[free] = key
 		}
@@ -190,7 +239,7 @@ func (l *lifter) notGrouped(column *expr.Column, c clause, pos sqlerr.Pos) *sqle
 	switch {
 	case c != inSelect:
 		class = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
-	case len(l.k.syntax.GroupBy) == 1 && isAll(l.k.syntax.GroupBy[0], &scope{input: l.k.input}):
+	case len(l.k.keys) == 0 && len(l.k.syntax.GroupBy) == 1 && isAll(l.k.syntax.GroupBy[0], &scope{input: l.k.input}):
 		class = "UNRESOLVED_ALL_IN_GROUP_BY"
 	case l.k.syntax.GroupBy == nil:
 		class = "MISSING_GROUP_BY"

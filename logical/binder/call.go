@@ -49,13 +49,8 @@ func (b *binder) fold(e expr.Expr) *expr.Literal {
 	return literal
 }
 
-var comparisons = []string{"=", "<=>", "<", "<=", ">", ">=", "in"}
-
 // apply calls a function on expressions that are already bound.
 func (b *binder) apply(name string, pos sqlerr.Pos, operands ...expr.Expr) expr.Expr {
-	if slices.Contains(comparisons, name) {
-		b.padChars(operands, pos)
-	}
 	var args arguments
 	for _, operand := range operands {
 		b.addArgument(&args, operand, "")
@@ -114,10 +109,10 @@ func (b *binder) bindCall(call *sql.Call, s *scope) expr.Expr {
 		panic(misplacedGenerator(call, s))
 	case f.Kind == function.Syntax || (f.Name == "decode" && len(call.Args) > 2):
 		return b.bindSyntax(call, f, s)
-	case f.Name == "not" && len(call.Args) == 1 && isInQuery(call.Args[0]):
-		return b.apply("not", call.Pos, b.bindInQuery(call.Args[0].(*sql.In), s, true))
-	case call.Operator && slices.Contains(comparisons, call.Name):
-		return b.apply(call.Name, call.Pos, b.bindAll(call.Args, s)...)
+	case holdsInQuery(call):
+		return b.bindSigned(call, false, s)
+	case call.Operator && slices.Contains(comparisons, call.Name), f.Name == "equal_null" && len(call.Args) == 2:
+		return b.compare(call.Name, call.Pos, b.bindAll(call.Args, s)...)
 	}
 	bound := b.newCall(call.Name, b.bindArguments(call, f, s), call.Pos)
 	if bound.Operator = call.Operator; f.Name == "typeof" {
@@ -157,7 +152,7 @@ func (b *binder) bindArguments(call *sql.Call, f *function.Function, s *scope) *
 		case *sql.Lambda:
 			b.addLambda(args, arg, s)
 		default:
-			b.addArgument(args, b.bind(arg, s), writtenName(arg))
+			b.addArgument(args, b.bind(arg, s), fieldName(arg))
 		}
 	}
 	checkArity(call, f, len(args.exprs))
@@ -290,7 +285,7 @@ func (b *binder) decode(args []expr.Expr, pos sqlerr.Pos) expr.Expr {
 	var conditions, results []expr.Expr
 	rest := args[1:]
 	for ; len(rest) >= 2; rest = rest[2:] {
-		conditions, results = append(conditions, b.apply("<=>", pos, args[0], rest[0])), append(results, rest[1])
+		conditions, results = append(conditions, b.compare("<=>", pos, args[0], rest[0])), append(results, rest[1])
 	}
 	if len(rest) == 0 {
 		rest = []expr.Expr{expr.Null(types.String)}

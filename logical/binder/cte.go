@@ -39,6 +39,7 @@ func (b *binder) defineCTEs(q *sql.Query, outer *scope) {
 			body = b.bindQuery(entry.Query, outer)
 		}
 		body = body.renamed([]string{entry.Name}, entry.Columns, entry.Pos)
+		body.label.Hints = nil // as in Spark, a hint reaches only the joins inside its CTE
 		b.ctes = &cte{name: entry.Name, read: b.readerOf(entry.Name, body), previous: b.ctes}
 	}
 }
@@ -47,16 +48,20 @@ func (b *binder) defineCTEs(q *sql.Query, outer *scope) {
 func (b *binder) readerOf(name string, body *relation) func(sqlerr.Pos) *relation {
 	if !logical.StandsAlone(body.node) {
 		return func(sqlerr.Pos) *relation {
-			return body.over(logical.Copy(body.plan(), map[*expr.Column]*expr.Column{}))
+			return b.over(body, logical.Copy(body.plan(), map[*expr.Column]*expr.Column{}))
 		}
 	}
-	share := b.query.Share(name, body.plan())
+	columns := logical.Unique(body.columns())
+	share := b.query.Share(name, logical.Plan{Root: body.node, Columns: columns})
 	return func(sqlerr.Pos) *relation {
-		shared := share()
-		for i, a := range body.attributes {
-			shared.Columns[i].Name, b.padded[shared.Columns[i]] = a.name, b.padded[a.column]
+		shared, copies := share(), map[*expr.Column]*expr.Column{}
+		for i, c := range columns {
+			copies[c] = shared.Columns[i]
 		}
-		return body.over(logical.Plan{Root: shared, Columns: shared.Columns})
+		for _, a := range slices.Backward(body.attributes) {
+			copies[a.column].Name = a.name
+		}
+		return b.over(body, logical.Plan{Root: shared, Columns: expr.Map(body.columns(), func(c *expr.Column) *expr.Column { return copies[c] })})
 	}
 }
 
@@ -69,7 +74,7 @@ func (b *binder) bindRecursive(entry *sql.CTE, outer *scope) *relation {
 	b.ctes = self
 	q := entry.Query
 	op, ok := q.Body.(*sql.SetOp)
-	if !ok || op.Kind != sql.Union || q.OrderBy != nil || q.SortBy != nil || q.DistributeBy != nil || q.Limit != nil || q.Offset != nil {
+	if !ok || op.Kind != sql.Union || q.Arranges() || q.Limit != nil || q.Offset != nil {
 		return b.bindQuery(q, outer)
 	}
 	b.defineCTEs(q, outer)
@@ -82,12 +87,12 @@ func (b *binder) bindRecursive(entry *sql.CTE, outer *scope) *relation {
 			panic(failure(pos, "INVALID_RECURSIVE_REFERENCE.NUMBER", "`%s` can refer to itself only once.", entry.Name))
 		}
 		previous := &logical.Previous{Recursion: recursion.ID, Columns: expr.Map(columns, (*expr.Column).Twin)}
-		return anchor.over(logical.Plan{Root: previous, Columns: previous.Columns})
+		return b.over(anchor, logical.Plan{Root: previous, Columns: previous.Columns})
 	}
 	step := b.bindBody(op.Right, outer).plan()
 	sides := b.alignColumns(anchor.plan(), step, op.Pos)
 	if references == 0 {
-		return anchor.over(union(sides, op.All))
+		return b.over(anchor, union(sides, op.All))
 	}
 	if !op.All {
 		panic(failure(op.Pos, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "A recursive query needs UNION ALL."))
@@ -102,7 +107,7 @@ func (b *binder) bindRecursive(entry *sql.CTE, outer *scope) *relation {
 	if recursion.Step = sides[1]; recursion.MaxLevel == 0 {
 		recursion.MaxLevel = b.catalog.Settings().RecursionLevelLimit()
 	}
-	return anchor.over(logical.Plan{Root: recursion, Columns: columns})
+	return b.over(anchor, logical.Plan{Root: recursion, Columns: columns})
 }
 
 // checkRecursiveStep refuses the places where one level's rows would not give the whole answer.
@@ -116,14 +121,14 @@ func checkRecursiveStep(step logical.Node, entry *sql.CTE) {
 			}
 		case *logical.Join:
 			for side, input := range n.Inputs {
-				if n.Kind.Preserves(logical.Side(side).Other()) || (n.Kind == logical.Semi && side == 1) {
+				if !n.Implied && (n.Kind.Preserves(logical.Side(side).Other()) || (n.Kind == logical.Semi && side == 1)) {
 					forbidden = append(forbidden, input)
 				}
 			}
 		}
 		if slices.ContainsFunc(forbidden, logical.ReadsOpenRecursion) {
 			panic(failure(entry.Pos, "INVALID_RECURSIVE_REFERENCE.PLACE",
-				"`%s` cannot refer to itself in an aggregate, in a subquery or on the optional side of an outer join.", entry.Name))
+				"`%s` cannot refer to itself in an aggregate, or on the optional side of an outer, semi or anti join.", entry.Name))
 		}
 	})
 }

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/datetime"
@@ -33,9 +32,9 @@ func (b *binder) bind(e sql.Expr, s *scope) expr.Expr {
 	case *sql.In:
 		return b.bindIn(e, s)
 	case *sql.Exists:
-		return b.bindExists(e, s)
+		return s.sameAsKey(e, false, func() expr.Expr { return b.bindExists(e, s) })
 	case *sql.Subquery:
-		return b.bindScalar(e, s)
+		return s.sameAsKey(e, false, func() expr.Expr { return b.bindScalar(e, s) })
 	case *sql.Case:
 		return b.bindCase(e, s)
 	case *sql.Cast:
@@ -69,8 +68,11 @@ func (b *binder) bindCondition(e sql.Expr, s *scope) expr.Expr {
 	condition := b.bind(e, s)
 	if t := condition.Type(); t.Kind != types.KindBoolean && t.Kind != types.KindNull {
 		class := "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
-		if s.clause == inOn {
+		switch s.clause {
+		case inOn:
 			class = "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE"
+		case inFilter:
+			class = "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN"
 		}
 		panic(failure(e.Position(), class, "The condition `%s` is %s, not BOOLEAN.", b.titles.Format(condition), t.SQL()))
 	}
@@ -206,7 +208,7 @@ func (b *binder) bindCase(e *sql.Case, s *scope) expr.Expr {
 		return b.choose(conditions, results, e.Pos)
 	}
 	compare := func(operand expr.Expr) expr.Expr {
-		return b.choose(expr.Map(conditions, func(value expr.Expr) expr.Expr { return b.apply("=", e.Pos, operand, value) }), results, e.Pos)
+		return b.choose(expr.Map(conditions, func(value expr.Expr) expr.Expr { return b.compare("=", e.Pos, operand, value) }), results, e.Pos)
 	}
 	operand := b.bind(e.Operand, s)
 	if expr.IsVolatile(operand) {
@@ -227,33 +229,7 @@ func (b *binder) choose(conditions, results []expr.Expr, pos sqlerr.Pos) expr.Ex
 
 func (b *binder) bindIn(e *sql.In, s *scope) expr.Expr {
 	if e.Query != nil {
-		return b.bindInQuery(e, s, false)
+		return b.bindSigned(e, false, s)
 	}
-	return b.apply("in", e.Pos, b.bindAll(append([]sql.Expr{e.Value}, e.List...), s)...)
-}
-
-// padChars pads the strings that a CHAR column is compared with, as its values are padded.
-func (b *binder) padChars(args []expr.Expr, pos sqlerr.Pos) {
-	length := 0
-	for _, arg := range args {
-		length = max(length, b.padded[arg])
-	}
-	if length == 0 {
-		return
-	}
-	for _, arg := range args {
-		if b.padded[arg] > 0 {
-			continue
-		}
-		if arg.Type().Kind != types.KindString || !expr.IsConstant(arg) {
-			return
-		}
-		text, _ := b.constant(arg, pos, "").(string)
-		length = max(length, utf8.RuneCountInString(text))
-	}
-	for i, arg := range args {
-		if b.padded[arg] != length {
-			args[i] = b.apply("rpad", pos, arg, expr.Int(length), expr.Text(" "))
-		}
-	}
+	return b.compare("in", e.Pos, b.bindAll(append([]sql.Expr{e.Value}, e.List...), s)...)
 }

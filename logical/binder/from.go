@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/eval"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/function/library"
@@ -38,7 +39,7 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 		}
 		return b.bindQuery(r.Query, f.outer).renamed(nil, nil, r.Pos)
 	case *sql.Values:
-		return b.bindValues(r, f.scope())
+		return b.bindValues(r, f.scope().in(inValues))
 	case *sql.TableFunction:
 		return b.bindTableFunction(r.Call, f.scope())
 	case *sql.Aliased:
@@ -48,9 +49,9 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 	case *sql.LateralView:
 		return b.bindLateralView(r, f)
 	case *sql.Pivot:
-		return b.bindPivot(r, b.bindFrom(r.Input, f), f.outer)
+		return b.bindPivot(r, b.separated(b.bindFrom(r.Input, f)), f.outer)
 	case *sql.Unpivot:
-		return b.bindUnpivot(r, b.bindFrom(r.Input, f), f.outer)
+		return b.bindUnpivot(r, b.separated(b.bindFrom(r.Input, f)), f.outer)
 	}
 	panic(unsupported(r.Position(), "this kind of FROM item"))
 }
@@ -76,6 +77,8 @@ func (b *binder) bindAliased(r *sql.Aliased, f *from) *relation {
 	return f.hints.label(input.renamed([]string{r.Name}, r.Columns, r.Pos), []string{r.Name}, hidden)
 }
 
+const notEvaluable = "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE"
+
 func (b *binder) bindValues(v *sql.Values, s *scope) *relation {
 	rows := expr.Map(v.Rows, func(row []sql.Expr) []expr.Expr {
 		if len(row) != len(v.Rows[0]) {
@@ -92,7 +95,7 @@ func (b *binder) bindValues(v *sql.Values, s *scope) *relation {
 		columns[i] = expr.NewColumn(fmt.Sprintf("col%d", i+1), common)
 		for r, row := range rows {
 			if expr.IsVolatile(row[i]) || len(b.pending(row[i])) > 0 {
-				panic(failure(v.Rows[r][i].Position(), "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES cannot hold `%s`.", b.titles.Format(row[i])))
+				panic(failure(v.Rows[r][i].Position(), notEvaluable, "VALUES cannot hold `%s`.", b.titles.Format(row[i])))
 			}
 			row[i] = b.convert(row[i], common)
 			constant = constant && expr.IsConstant(row[i])
@@ -104,7 +107,11 @@ func (b *binder) bindValues(v *sql.Values, s *scope) *relation {
 	batch := vector.NewBatch(expr.Types(columns))
 	for r, row := range rows {
 		for i, cell := range row {
-			batch.Columns[i].AppendValue(b.constant(cell, v.Rows[r][i].Position(), ""))
+			value, err := eval.Value(cell)
+			if err != nil {
+				panic(failure(v.Rows[r][i].Position(), "INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "This value cannot be computed: %w", err))
+			}
+			batch.Columns[i].AppendValue(value)
 		}
 	}
 	batch.Len = len(rows)

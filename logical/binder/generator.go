@@ -63,6 +63,14 @@ func (b *binder) bindGeneratorItem(written sql.Expr, s *scope) bool {
 	return true
 }
 
+func (b *binder) addGenerators(node logical.Node, generators []*logical.Generate) logical.Node {
+	for _, generate := range generators {
+		generate.Input = b.attach(node, generate.Array)
+		node = generate
+	}
+	return node
+}
+
 // bindTimeWindow binds window(time, duration), which adds a column `window` to
 // the block's input, and a row for each window that holds the time.
 func (b *binder) bindTimeWindow(call *sql.Call, s *scope) expr.Expr {

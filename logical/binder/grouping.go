@@ -67,21 +67,32 @@ func checkSetCount(n int, pos sqlerr.Pos) {
 
 // usesGroups reports whether e needs an aggregate, a window or a generator of the block.
 func (k *block) usesGroups(e expr.Expr) bool {
-	for c := range expr.Used(e) {
-		_, isGrouping := k.grouping[c]
-		isWindow := slices.ContainsFunc(k.windows, func(w *window) bool { return w.function.Column == c })
-		isGenerated := slices.ContainsFunc(k.generators, func(g *logical.Generate) bool { return slices.Contains(g.Columns, c) })
-		if isGrouping || isWindow || isGenerated || k.isMeasure(c) {
-			return true
-		}
-	}
-	return false
+	isGrouping := func(c *expr.Column) bool { _, ok := k.grouping[c]; return ok }
+	return usesAny(e, isGrouping) || k.usesMeasures(e) || k.usesWindows(e) || k.usesGenerators(e)
+}
+
+func usesAny(e expr.Expr, test func(*expr.Column) bool) bool {
+	return slices.ContainsFunc(expr.Used(e).Sorted(), test)
+}
+
+func (k *block) usesMeasures(e expr.Expr) bool { return usesAny(e, k.isMeasure) }
+
+func (k *block) usesWindows(e expr.Expr) bool {
+	used := expr.Used(e)
+	return slices.ContainsFunc(k.windows, func(w *window) bool { return used[w.function.Column] })
+}
+
+func (k *block) usesGenerators(e expr.Expr) bool {
+	return slices.ContainsFunc(k.generators, func(g *logical.Generate) bool { return expr.SetOf(g.Columns).Touches(e) })
 }
 
 func (b *binder) bindKey(e sql.Expr, s *scope) int {
 	k, class := s.block, "GROUP_BY_AGGREGATE"
 	var value expr.Expr
 	if it := k.ordinal(e, "GROUP_BY_POS_OUT_OF_RANGE"); it != nil {
+		if slices.ContainsFunc(k.syntax.Items, func(e sql.Expr) bool { _, ok := e.(*sql.Star); return ok }) {
+			panic(failure(e.Position(), "STAR_GROUP_BY_POS", "GROUP BY cannot count the items of a select list that has `*`.").Suggest("Name the columns, or write GROUP BY ALL."))
+		}
 		value, class = k.expand(it.value), "GROUP_BY_POS_AGGREGATE"
 	} else {
 		value = b.bind(e, s)
@@ -166,7 +177,7 @@ type groupingCall struct {
 }
 
 func (b *binder) bindGrouping(call *sql.Call, f *function.Function, s *scope) expr.Expr {
-	if !s.takesAggregates() {
+	if !s.takesAggregates() && (s.block == nil || !s.insideAggregate()) {
 		panic(noGroupingSets(call.Pos))
 	}
 	g := groupingCall{whole: f.Name == "grouping_id", args: expr.Map(b.bindArguments(call, f, s).exprs, s.block.expand), pos: call.Pos}

@@ -87,9 +87,13 @@ func (b *binder) bindUsing(j *sql.Join, join *logical.Join, left, right *relatio
 	var merged []attribute
 	var definitions []logical.Definition
 	sides := [2][]attribute{slices.Clone(left.attributes), slices.Clone(right.attributes)}
-	for _, name := range names {
+	for i, name := range names {
+		if first := slices.IndexFunc(names[:i], func(n string) bool { return strings.EqualFold(n, name) }); first >= 0 {
+			merged = append(merged, merged[first])
+			continue
+		}
 		l, r := takeKey(sides[0], name, "left", j), takeKey(sides[1], name, "right", j)
-		join.Conditions = append(join.Conditions, b.apply("=", j.Pos, l.column, r.column))
+		join.Conditions = append(join.Conditions, b.compare("=", j.Pos, l.column, r.column))
 		key := l
 		switch join.Kind {
 		case logical.RightOuter:

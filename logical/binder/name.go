@@ -25,13 +25,9 @@ func (b *binder) bindName(name *sql.Name, s *scope) expr.Expr {
 
 func (b *binder) tryName(name *sql.Name, s *scope) expr.Expr {
 	for at := s; at != nil; at = at.outer {
-		column, fields := at.find(name)
-		if column == nil {
+		e, fields := at.find(name)
+		if e == nil {
 			continue
-		}
-		var e expr.Expr = column
-		if at.block != nil {
-			e = at.block.aliasValue(column, at.clause, name)
 		}
 		for _, field := range fields {
 			e = b.field(e, field, name.Pos)
@@ -95,6 +91,7 @@ type item struct {
 // expandStar returns the items that * or t.* stands for.
 func (b *binder) expandStar(star *sql.Star, s *scope) []item {
 	items := b.starItems(star, s)
+	checkDisjoint(star.Except)
 	for _, except := range star.Except {
 		names := &relation{attributes: expr.Map(items, func(it item) attribute { return it.attribute })}
 		column, fields := names.find(except)
@@ -111,6 +108,22 @@ func (b *binder) expandStar(star *sql.Star, s *scope) []item {
 		}
 	}
 	return items
+}
+
+// checkDisjoint refuses an EXCEPT list that has a name twice, or both a struct and one of its fields.
+func checkDisjoint(names []*sql.Name) {
+	path := func(parts []string) string { return strings.ToLower(strings.Join(parts, "\x00")) }
+	listed := map[string]*sql.Name{}
+	for _, name := range names {
+		listed[path(name.Parts)] = name
+	}
+	for _, name := range names {
+		for i := range name.Parts {
+			if other := listed[path(name.Parts[:i+1])]; other != nil && other != name {
+				panic(failure(name.Pos, "EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT leaves out `%s` twice.", strings.Join(name.Parts, ".")))
+			}
+		}
+	}
 }
 
 func (b *binder) starItems(star *sql.Star, s *scope) []item {
@@ -177,6 +190,20 @@ func writtenName(e sql.Expr) string {
 		}
 	}
 	return ""
+}
+
+// fieldName returns the name that an expression has as a field of struct(..), or "".
+func fieldName(e sql.Expr) string {
+	switch e := e.(type) {
+	case *sql.Field:
+		return e.Name
+	case *sql.Index:
+		if key, ok := e.Key.(*sql.Literal); ok {
+			name, _ := key.Value.(string)
+			return name
+		}
+	}
+	return writtenName(e)
 }
 
 // title returns the name of a result column.

@@ -19,9 +19,7 @@ func (b *binder) bindPivot(p *sql.Pivot, input *relation, outer *scope) *relatio
 	pivots, aggregates := b.bindAll(p.For, s.in(inFrom)), b.bindAll(p.Aggregates, s)
 	mentioned := expr.Used(pivots...)
 	for _, m := range template.measures {
-		if mentioned.AddUsed(m.Call); m.Filter != nil {
-			mentioned.AddUsed(m.Filter)
-		}
+		mentioned.AddUsed(operands(m)...)
 	}
 	for i, aggregate := range aggregates {
 		if template.inputs.Touches(aggregate) {
@@ -39,7 +37,7 @@ func (b *binder) bindPivot(p *sql.Pivot, input *relation, outer *scope) *relatio
 		}
 	}
 	for _, written := range p.In {
-		test, label := b.bindPivotValue(written, pivots)
+		test, label := b.bindPivotValue(written, pivots, s.in(inFrom))
 		filtered := map[*expr.Column]*expr.Column{}
 		for _, m := range template.measures {
 			original := m.Column
@@ -62,11 +60,11 @@ func (b *binder) bindPivot(p *sql.Pivot, input *relation, outer *scope) *relatio
 		}
 	}
 	node, _ := b.aggregate(k)
-	return &relation{node: b.project(node, k.items), attributes: expr.Map(k.items, func(it item) attribute { return it.attribute })}
+	return &relation{node: b.project(node, k.items), attributes: expr.Map(k.items, func(it item) attribute { return it.attribute }), label: input.label}
 }
 
 // bindPivotValue returns the test for one value of the IN list, and the name of its column.
-func (b *binder) bindPivotValue(written sql.Expr, pivots []expr.Expr) (test expr.Expr, label string) {
+func (b *binder) bindPivotValue(written sql.Expr, pivots []expr.Expr, s *scope) (test expr.Expr, label string) {
 	pos, parts := written.Position(), []sql.Expr{written}
 	if alias, ok := written.(*sql.Alias); ok {
 		label, parts[0] = alias.Names[0], alias.Value
@@ -80,7 +78,7 @@ func (b *binder) bindPivotValue(written sql.Expr, pivots []expr.Expr) (test expr
 	}
 	var tests []expr.Expr
 	var texts []string
-	for i, value := range b.bindAll(parts, &scope{clause: inFrom}) {
+	for i, value := range b.bindAll(parts, s) {
 		if _, err := cast.New(value.Type(), pivots[i].Type(), cast.Options{Zone: b.env.Zone}); err != nil {
 			panic(failure(pos, mismatch, "This value is %s, and its column is %s.", value.Type().SQL(), pivots[i].Type().SQL()))
 		}
@@ -88,7 +86,7 @@ func (b *binder) bindPivotValue(written sql.Expr, pivots []expr.Expr) (test expr
 		if !ok {
 			text = "null"
 		}
-		tests, texts = append(tests, b.apply("<=>", pos, pivots[i], b.convert(value, pivots[i].Type()))), append(texts, text)
+		tests, texts = append(tests, b.compare("<=>", pos, pivots[i], b.convert(value, pivots[i].Type()))), append(texts, text)
 	}
 	if label == "" {
 		if label = strings.Join(texts, ", "); len(texts) > 1 {
@@ -131,6 +129,6 @@ func (b *binder) bindUnpivot(u *sql.Unpivot, input *relation, outer *scope) *rel
 		result.node = logical.Where(expand, expr.Or(present...))
 	}
 	kept := slices.DeleteFunc(input.visible(), func(a attribute) bool { return mentioned[a.column] })
-	result.attributes = append(kept, result.attributes...)
+	result.attributes, result.label = append(kept, result.attributes...), input.label
 	return result
 }

@@ -17,15 +17,23 @@ func (b *binder) bindQuery(q *sql.Query, outer *scope) *relation {
 	b.defineCTEs(q, outer)
 
 	var result *relation
-	if selection, ok := q.Body.(*sql.Select); ok {
+	if selection, ok := unbracketed(q.Body).(*sql.Select); ok {
 		result = b.bindSelect(selection, q, outer)
-	} else if result = b.bindBody(q.Body, outer); q.OrderBy != nil || q.SortBy != nil || q.DistributeBy != nil {
-		result = b.bindBlock(&sql.Select{At: q.At, Items: []sql.Expr{&sql.Star{At: q.At}}}, result, q, outer)
+	} else if result = b.bindBody(q.Body, outer); q.Arranges() {
+		result = b.bindBlock(selectAll(q.At), result, q, outer)
 	}
 	if q.Limit != nil || q.Offset != nil {
 		result.node = &logical.Limit{Input: result.node, Count: b.rowCount(q.Limit, logical.NoLimit), Offset: b.rowCount(q.Offset, 0)}
 	}
 	return result
+}
+
+// unbracketed returns a body without the brackets that hold nothing else.
+func unbracketed(body sql.Body) sql.Body {
+	if q, ok := body.(*sql.Query); ok && q.IsBare() {
+		return unbracketed(q.Body)
+	}
+	return body
 }
 
 func (b *binder) rowCount(written sql.Expr, absent int64) int64 {
@@ -57,14 +65,11 @@ func (b *binder) bindBody(body sql.Body, outer *scope) *relation {
 	if op.Kind != sql.Union || !op.All {
 		checkComparable(sides[0].Columns, op.Pos)
 	}
-	var result *relation
-	if op.Kind == sql.Union {
-		result = left.over(union(sides, op.All))
-		result.label = logical.Label{}
-	} else {
-		result = left.over(compareSets(sides, op))
+	if op.Kind != sql.Union {
+		return b.over(left, compareSets(sides, op))
 	}
-	return result.renamed(nil, nil, op.Pos)
+	left.label = logical.Label{}
+	return b.over(left, union(sides, op.All))
 }
 
 func checkComparable(columns []*expr.Column, pos sqlerr.Pos) {
@@ -82,11 +87,22 @@ func (b *binder) alignColumns(left, right logical.Plan, pos sqlerr.Pos) [2]logic
 	}
 	common := make([]*types.Type, len(left.Columns))
 	for i, c := range left.Columns {
-		if common[i] = cast.Common(c.Of, right.Columns[i].Of); common[i] == nil {
+		if common[i] = cast.Common(c.Of, right.Columns[i].Of); common[i] == nil && sameShape(c.Of, right.Columns[i].Of) {
+			common[i] = c.Of
+		}
+		if common[i] == nil {
 			panic(failure(pos, "INCOMPATIBLE_COLUMN_TYPE", "Column %d is %s in the first query and %s in the second.", i+1, c.Of.SQL(), right.Columns[i].Of.SQL()))
 		}
 	}
 	return [2]logical.Plan{b.convertColumns(left, common), b.convertColumns(right, common)}
+}
+
+// sameShape reports whether two types differ at most in the names of fields.
+func sameShape(a, b *types.Type) bool {
+	if !a.IsNested() {
+		return a.Equal(b)
+	}
+	return a.Kind == b.Kind && slices.EqualFunc(a.Children(), b.Children(), sameShape)
 }
 
 func (b *binder) convertColumns(p logical.Plan, to []*types.Type) logical.Plan {

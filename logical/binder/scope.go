@@ -37,6 +37,10 @@ func (r *relation) visible() []attribute {
 	return slices.DeleteFunc(slices.Clone(r.attributes), func(a attribute) bool { return a.hidden })
 }
 
+func (r *relation) hidden() []attribute {
+	return slices.DeleteFunc(slices.Clone(r.attributes), func(a attribute) bool { return !a.hidden })
+}
+
 func (r *relation) columns() []*expr.Column {
 	return expr.Map(r.visible(), func(a attribute) *expr.Column { return a.column })
 }
@@ -48,12 +52,29 @@ func (r *relation) names() []string {
 func (r *relation) plan() logical.Plan { return logical.Plan{Root: r.node, Columns: r.columns()} }
 
 // over returns r's names on another plan that has the same columns in other guises.
-func (r *relation) over(p logical.Plan) *relation {
+func (b *binder) over(r *relation, p logical.Plan) *relation {
 	attributes := r.visible()
-	for i := range attributes {
-		attributes[i].column = p.Columns[i]
+	for i, a := range attributes {
+		if attributes[i].column = p.Columns[i]; p.Columns[i].Of.Equal(a.column.Of) {
+			b.padded[p.Columns[i]] = b.padded[a.column]
+		}
 	}
 	return &relation{node: p.Root, attributes: attributes, label: r.label}
+}
+
+// separated returns r with a column of its own for each name, where some only rename another.
+func (b *binder) separated(r *relation) *relation {
+	var definitions []logical.Definition
+	attributes, seen := slices.Clone(r.attributes), expr.Set{}
+	for i, a := range attributes {
+		if !a.hidden && seen[a.column] {
+			twin := expr.NewColumn(a.name, a.column.Of)
+			attributes[i].column, b.padded[twin] = twin, b.padded[a.column]
+			definitions = append(definitions, logical.Definition{Column: twin, Value: a.column})
+		}
+		seen[a.column] = seen[a.column] || !a.hidden
+	}
+	return &relation{node: logical.Define(r.node, definitions...), attributes: attributes, label: r.label}
 }
 
 // renamed returns r under a qualifier, and with other column names if any are given.
@@ -94,22 +115,31 @@ func (r *relation) named(qualifier []string, name string) []attribute {
 	return found
 }
 
-// find returns the column that a name starts with, and the field names that follow.
-func (r *relation) find(name *sql.Name) (column *expr.Column, fields []string) {
-	if r == nil {
-		return nil, nil
-	}
-	for split := min(len(name.Parts)-1, 3); split >= 0; split-- {
-		switch found := r.named(name.Parts[:split], name.Parts[split]); len(found) {
-		case 0:
-		case 1:
-			return found[0].column, name.Parts[split+1:]
-		default:
-			choices := strings.Join(expr.Map(found, attribute.String), " or ")
-			panic(failure(name.Pos, "AMBIGUOUS_REFERENCE", "`%s` is ambiguous: it could be %s.", strings.Join(name.Parts, "."), choices))
+// candidates returns the attributes that a name may start with, and the field names that follow.
+func (r *relation) candidates(name *sql.Name) (found []attribute, fields []string) {
+	for split := min(len(name.Parts)-1, 3); split >= 0 && r != nil; split-- {
+		if found := r.named(name.Parts[:split], name.Parts[split]); len(found) > 0 {
+			return found, name.Parts[split+1:]
 		}
 	}
 	return nil, nil
+}
+
+// find returns the column that a name starts with, or nil, and the field names that follow.
+func (r *relation) find(name *sql.Name) (column *expr.Column, fields []string) {
+	found, fields := r.candidates(name)
+	if len(found) > 1 {
+		panic(ambiguous(name, found, "AMBIGUOUS_REFERENCE"))
+	}
+	if found == nil {
+		return nil, nil
+	}
+	return found[0].column, fields
+}
+
+func ambiguous(name *sql.Name, found []attribute, class string) *sqlerr.Error {
+	choices := strings.Join(expr.Map(found, attribute.String), " or ")
+	return failure(name.Pos, class, "`%s` is ambiguous: it could be %s.", strings.Join(name.Parts, "."), choices)
 }
 
 func (a attribute) String() string {
@@ -131,6 +161,8 @@ const (
 	inFrom      clause = "FROM"
 	inOn        clause = "ON"
 	inLimit     clause = "LIMIT"
+	inValues    clause = "VALUES"
+	inFilter    clause = "the FILTER of an aggregate"
 	inAggregate clause = "an aggregate function"
 	inWindow    clause = "a window function"
 )
@@ -152,7 +184,7 @@ func (s *scope) in(c clause) *scope {
 }
 
 // find resolves a name within one query, without its outer queries.
-func (s *scope) find(name *sql.Name) (*expr.Column, []string) {
+func (s *scope) find(name *sql.Name) (expr.Expr, []string) {
 	for _, params := range s.params {
 		if column, fields := params.find(name); column != nil {
 			return column, fields
@@ -162,10 +194,24 @@ func (s *scope) find(name *sql.Name) (*expr.Column, []string) {
 	if s.prefersAliases(name) {
 		order = [2]*relation{s.aliases, s.input}
 	}
+	var unclear []attribute
 	for _, r := range order {
-		if column, fields := r.find(name); column != nil {
-			return column, fields
+		switch found, fields := r.candidates(name); {
+		case found == nil:
+		case len(found) == 1 && r == s.aliases:
+			return s.block.aliasValue(found[0].column, s.clause, name), fields
+		case len(found) == 1:
+			return found[0].column, fields
+		case s.clause == inOrderBy:
+			unclear = found // Spark passes over an ambiguous name here
+		case r == s.aliases && s.clause == inSelect:
+			panic(ambiguous(name, found, "AMBIGUOUS_LATERAL_COLUMN_ALIAS"))
+		default:
+			panic(ambiguous(name, found, "AMBIGUOUS_REFERENCE"))
 		}
+	}
+	if unclear != nil {
+		panic(ambiguous(name, unclear, "UNRESOLVED_COLUMN.WITH_SUGGESTION"))
 	}
 	return nil, nil
 }

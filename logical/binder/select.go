@@ -29,6 +29,8 @@ type block struct {
 	measured map[string]*expr.Column
 	grouping map[*expr.Column]groupingCall
 
+	subqueries map[string]expr.Expr // by their text
+
 	windows     []*window
 	generators  []*logical.Generate
 	timeWindows []*logical.Generate
@@ -38,6 +40,7 @@ func newBlock(syntax *sql.Select, input *relation) *block {
 	return &block{
 		syntax: syntax, input: input, aliases: &relation{}, inputs: logical.OutputSet(input.node),
 		values: map[*expr.Column]expr.Expr{}, measured: map[string]*expr.Column{}, grouping: map[*expr.Column]groupingCall{},
+		subqueries: map[string]expr.Expr{},
 	}
 }
 
@@ -50,9 +53,16 @@ func (b *binder) bindSelect(s *sql.Select, clauses *sql.Query, outer *scope) *re
 	if s.Where != nil {
 		input.node = b.filter(input.node, b.bindCondition(s.Where, &scope{clause: inWhere, input: input, outer: outer}))
 	}
+	if s.Stage == sql.SetStage {
+		input, s = b.assign(s.Items, input, outer), selectAll(s.At)
+	}
 	result := b.bindBlock(s, input, clauses, outer)
 	result.label.Hints = slices.Concat(hints.finish(), result.label.Hints)
 	return result
+}
+
+func selectAll(at sql.At, more ...sql.Expr) *sql.Select {
+	return &sql.Select{At: at, Items: append([]sql.Expr{&sql.Star{At: at}}, more...)}
 }
 
 // bindBlock binds everything of a SELECT that follows its WHERE.
@@ -63,6 +73,7 @@ func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, o
 	for _, written := range s.Items {
 		b.bindItem(written, in)
 	}
+	k.checkStage()
 	grouped := len(k.measures) > 0 || s.GroupBy != nil || s.Having != nil
 	b.bindGroupBy(s.GroupBy, in.in(inGroupBy))
 	var having expr.Expr = expr.True
@@ -82,13 +93,17 @@ func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, o
 	} else {
 		checkNoGrouping(k)
 	}
-	node = b.addWindows(node, k.windows)
-	for _, generate := range k.generators {
-		generate.Input = b.attach(node, generate.Array)
-		node = generate
+	// Windows see the rows that generators make, unless a generator needs a window.
+	early := slices.IndexFunc(k.generators, func(g *logical.Generate) bool { return k.usesWindows(g.Array) })
+	if early < 0 {
+		early = len(k.generators)
 	}
+	node = b.addGenerators(b.addWindows(b.addGenerators(node, k.generators[:early]), k.windows), k.generators[early:])
 	result := &relation{node: b.project(node, k.items), label: logical.Label{Hints: input.label.Hints}}
 	result.attributes = expr.Map(k.items, func(it item) attribute { return it.attribute })
+	if !grouped && !s.Distinct {
+		result.attributes = append(result.attributes, input.hidden()...) // for the next stage of a pipe
+	}
 	if s.Distinct {
 		checkComparable(result.columns(), s.Pos)
 		result.node = logical.Distinct(result.node, result.columns())
@@ -138,25 +153,33 @@ func (b *binder) addItem(it item, k *block) {
 		}
 	default:
 		it.column = expr.NewColumn(it.name, it.value.Type())
-		k.values[it.column] = it.value
+		if k.values[it.column] = it.value; isColumn {
+			b.padded[it.column] = b.padded[column]
+		}
 		b.selected.AddUsed(expr.List(b.pending(it.value))...)
 	}
 	k.items = append(k.items, it)
 	k.aliases.attributes = append(k.aliases.attributes, attribute{name: it.name, column: it.column})
 }
 
-// aliasValue returns what a reference to a column means in a clause. A clause
-// that is computed before the select list gets the item's expression.
+// aliasValue returns what the name of a select item means in a clause. A clause that is
+// computed before the select list gets the item's expression.
 func (k *block) aliasValue(column *expr.Column, c clause, name *sql.Name) expr.Expr {
-	_, computed := k.values[column]
-	if !computed || c == inSelect || c == inOrderBy {
+	if c == inSelect || c == inOrderBy {
 		return column
 	}
-	if (c == inAggregate || c == inWindow) && !k.selected() {
-		class := map[clause]string{inAggregate: "AGGREGATE_FUNC", inWindow: "WINDOW"}[c]
-		panic(failure(name.Pos, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_"+class, "The alias `%s` cannot be used inside %s of the same select list.", name.Parts[0], c))
+	if !k.selected() {
+		class := "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_AGGREGATE_FUNC"
+		if c == inWindow {
+			class = "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW"
+		}
+		panic(failure(name.Pos, class, "The alias `%s` cannot be used inside %s of the same select list.", name.Parts[0], c).Suggest("Repeat its expression."))
 	}
-	return k.expand(column)
+	value := k.expand(column)
+	if c != inWindow && (k.usesWindows(value) || k.usesGenerators(value)) {
+		panic(failure(name.Pos, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "`%s` is computed after %s, which cannot use it.", name.Parts[0], c).Suggest("Compute it in a subquery."))
+	}
+	return value
 }
 
 // selected reports whether the select list is complete.

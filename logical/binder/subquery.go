@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -14,9 +15,71 @@ import (
 // operator reads that column. A scalar one that refers to nothing outside
 // itself needs no join: it becomes a subplan.
 
-func isInQuery(e sql.Expr) bool {
-	in, ok := e.(*sql.In)
-	return ok && in.Query != nil
+// signed returns the operand of NOT or of a comparison with TRUE or FALSE, and
+// whether e is its opposite. For any other expression it returns nil.
+func signed(e sql.Expr) (operand sql.Expr, opposite bool) {
+	call, ok := e.(*sql.Call)
+	switch {
+	case !ok || !call.Operator:
+	case call.Name == "not":
+		return call.Args[0], true
+	case call.Name == "=":
+		for i, arg := range call.Args {
+			if literal, ok := arg.(*sql.Literal); ok && literal.Type.Kind == types.KindBoolean {
+				return call.Args[1-i], literal.Value == any(false)
+			}
+		}
+	}
+	return nil, false
+}
+
+// holdsInQuery reports whether e is IN (subquery), or is made from one by AND, OR and NOT.
+func holdsInQuery(e sql.Expr) bool {
+	switch e := e.(type) {
+	case *sql.In:
+		return e.Query != nil
+	case *sql.Logic:
+		return slices.ContainsFunc(e.Args, holdsInQuery)
+	}
+	operand, _ := signed(e)
+	return operand != nil && holdsInQuery(operand)
+}
+
+// bindSigned binds a predicate or its negation. NOT moves down to each IN
+// (subquery), whose join must know whether a NULL counts for or against a row.
+func (b *binder) bindSigned(e sql.Expr, negated bool, s *scope) expr.Expr {
+	var bound expr.Expr
+	operand, opposite := signed(e)
+	switch logic, isLogic := e.(*sql.Logic); {
+	case !holdsInQuery(e):
+		bound = b.bind(e, s)
+	case operand != nil:
+		return b.bindSigned(operand, negated != opposite, s)
+	case isLogic:
+		return b.logic(logic.Or != negated, expr.Map(logic.Args, func(term sql.Expr) expr.Expr { return b.bindSigned(term, negated, s) }), logic.Pos)
+	default:
+		bound = s.sameAsKey(e, negated, func() expr.Expr { return b.bindInQuery(e.(*sql.In), s, negated) })
+	}
+	if negated {
+		return b.apply("not", e.Position(), bound)
+	}
+	return bound
+}
+
+// sameAsKey binds a subquery once where a block both selects it and groups by it, so that the two are equal.
+func (s *scope) sameAsKey(e sql.Expr, negated bool, bind func() expr.Expr) expr.Expr {
+	k := s.block
+	if k == nil || k.syntax.GroupBy == nil || len(s.params) > 0 || !slices.Contains([]clause{inSelect, inGroupBy, inHaving, inOrderBy}, s.clause) {
+		return bind()
+	}
+	text := strconv.FormatBool(negated) + sql.FormatExpr(e)
+	earlier := k.subqueries[text]
+	isEarlier := func(part expr.Expr) bool { return part == earlier }
+	inKey := slices.ContainsFunc(k.keys, func(key expr.Expr) bool { return expr.Any(key, isEarlier) })
+	if earlier == nil || (!inKey && (s.clause == inHaving || s.clause == inOrderBy)) {
+		k.subqueries[text] = bind()
+	}
+	return k.subqueries[text]
 }
 
 func (b *binder) bindSubquery(q *sql.Query, s *scope) *relation {
@@ -59,25 +122,34 @@ func (b *binder) bindScalar(e *sql.Subquery, s *scope) expr.Expr {
 }
 
 func (b *binder) bindExists(e *sql.Exists, s *scope) expr.Expr {
-	sub, column := b.bindSubquery(e.Query, s), expr.NewColumn("exists()", types.Boolean)
+	return b.exists(b.bindSubquery(e.Query, s), e.Pos)
+}
+
+func (b *binder) exists(sub *relation, pos sqlerr.Pos) expr.Expr {
+	column := expr.NewColumn("exists()", types.Boolean)
 	if logical.StandsAlone(sub.node) {
 		found := logical.Define(&logical.Limit{Input: sub.node, Count: 1}, logical.Definition{Column: column, Value: expr.True})
-		return b.apply("isnotnull", e.Pos, b.subplanValue(logical.Plan{Root: found, Columns: []*expr.Column{column}}))
+		return b.apply("isnotnull", pos, b.subplanValue(logical.Plan{Root: found, Columns: []*expr.Column{column}}))
 	}
-	b.deferJoin(logical.Mark, column, sub, e.Pos)
+	b.deferJoin(logical.Mark, column, sub, pos)
 	return column
 }
 
-// bindInQuery returns whether the subquery has a matching row. As in Spark the
-// answer is never NULL: under NOT, a comparison that is NULL counts as a match.
+// bindInQuery returns whether the subquery has a matching row. As in Spark the answer
+// is NULL only for a literal NULL: under NOT, a comparison that is NULL counts as a match.
 func (b *binder) bindInQuery(e *sql.In, s *scope, negated bool) expr.Expr {
 	sub, written := b.bindSubquery(e.Query, s), []sql.Expr{e.Value}
 	columns := sub.columns()
 	if row, ok := e.Value.(*sql.Row); ok && (len(columns) != 1 || len(row.Items) == 1) {
 		written = row.Items
+	} else if call, ok := e.Value.(*sql.Call); ok && call.Name == "struct" && len(columns) > 1 {
+		written = call.Args
 	}
 	if len(written) != len(columns) {
 		panic(failure(e.Pos, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN compares %s with %s.", count(len(written), "value"), count(len(columns), "column")))
+	}
+	if literal, ok := e.Value.(*sql.Literal); ok && literal.Value == nil {
+		return expr.If(b.exists(sub, e.Pos), expr.Null(types.Boolean), expr.False)
 	}
 	mark := expr.NewColumn("(IN (listquery()))", types.Boolean)
 	join := b.deferJoin(logical.Mark, mark, sub, e.Pos)

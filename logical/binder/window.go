@@ -34,17 +34,28 @@ func (w *window) mapExprs(f func(expr.Expr) expr.Expr) {
 	}
 }
 
+func (w *window) exprs() (exprs []expr.Expr) {
+	w.mapExprs(func(e expr.Expr) expr.Expr {
+		exprs = append(exprs, e)
+		return e
+	})
+	return exprs
+}
+
 func (w *window) sameOrder(other *window) bool {
 	sameKey := func(a, b sortKey) bool { return a.order == b.order && expr.Equal(a.value, b.value) }
 	return slices.EqualFunc(w.partition, other.partition, expr.Equal) && slices.EqualFunc(w.order, other.order, sameKey)
 }
 
 func (b *binder) bindWindow(call *sql.Call, f *function.Function, s *scope) expr.Expr {
-	if s.block == nil || (s.clause != inSelect && s.clause != inOrderBy) || len(s.params) > 0 {
+	if s.block == nil || (s.clause != inSelect && s.clause != inOrderBy && s.clause != inWindow) {
 		panic(misplaced(call, "window function", s))
 	}
 	spec, inner := s.block.windowSpec(call.Over), s.in(inWindow)
 	w := &window{partition: b.bindAll(spec.PartitionBy, inner), pos: call.Pos}
+	if i := slices.IndexFunc(w.partition, func(e expr.Expr) bool { return !e.Type().Orderable() }); i >= 0 {
+		panic(failure(spec.PartitionBy[i].Position(), "EXPRESSION_TYPE_IS_NOT_ORDERABLE", "Values of %s cannot partition a window.", w.partition[i].Type().SQL()))
+	}
 	for _, key := range spec.OrderBy {
 		w.order = append(w.order, b.newSortKey(b.bind(key.Expr, inner), key))
 	}
@@ -57,6 +68,7 @@ func (b *binder) bindWindow(call *sql.Call, f *function.Function, s *scope) expr
 	case call.Filter != nil:
 		panic(unsupported(call.Pos, "FILTER on a window function").Suggest("Write the condition as a CASE in the argument."))
 	case f.Kind == function.Aggregate:
+		checkWholePartition(call, f, spec)
 		aggregate := b.bindMeasure(call, f, inner).Call
 		w.function.Aggregate, w.function.Args = aggregate.Bound, aggregate.Operands
 		result, title = aggregate.Type(), b.titles.Format(aggregate)
@@ -68,9 +80,18 @@ func (b *binder) bindWindow(call *sql.Call, f *function.Function, s *scope) expr
 		panic(failure(call.Pos, "UNSUPPORTED_EXPR_FOR_WINDOW", "`%s` cannot be used with OVER.", call.Name))
 	}
 	title += " OVER (" + b.specTitle(w) + b.bindFrame(w, spec, inner) + ")"
+	s.checkNoParams(call, w.exprs()...)
 	w.function.Column = expr.NewColumn(title, result)
 	s.block.windows = append(s.block.windows, w)
 	return w.function.Column
+}
+
+// checkWholePartition refuses an order or a frame for the aggregates that have an order of their own.
+func checkWholePartition(call *sql.Call, f *function.Function, spec *sql.WindowSpec) {
+	framed := spec.Frame != nil && (spec.Frame.Start.Kind != sql.UnboundedPreceding || spec.Frame.End.Kind != sql.UnboundedFollowing)
+	if (f.Name == "median" || (call.WithinGroup != nil && f.Name != "mode")) && (spec.OrderBy != nil || framed) {
+		panic(failure(call.Pos, "INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "The window of `%s` can have neither ORDER BY nor a frame.", call.Name))
+	}
 }
 
 func (k *block) windowSpec(spec *sql.WindowSpec) *sql.WindowSpec {
@@ -175,6 +196,9 @@ func (b *binder) bindFrame(w *window, spec *sql.WindowSpec, s *scope) string {
 	}
 	start, from := b.bindBound(w, frame.Start, frame.Rows, s)
 	end, to := b.bindBound(w, frame.End, frame.Rows, s)
+	if !frame.Rows && from != nil && to != nil && !from.Of.Equal(to.Of) {
+		panic(failure(w.pos, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_DIFF_TYPES", "One end of the frame is %s and the other %s.", from.Of.SQL(), to.Of.SQL()))
+	}
 	if from != nil && to != nil && from.Of.Equal(to.Of) && vector.CompareValues(from.Value, to.Value) > 0 {
 		panic(failure(w.pos, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The frame ends before it starts."))
 	}
@@ -232,19 +256,25 @@ func (b *binder) rangeOffset(offset expr.Expr, key *types.Type, pos sqlerr.Pos) 
 	switch {
 	case (key.IsNumeric() && (t.IsNumeric() || t.Kind == types.KindString)) || (key.IsInterval() && t.Kind == key.Kind):
 		return b.convert(offset, key)
-	case (key.IsDatetime() && t.IsInterval()) || (key.Kind == types.KindDate && t.Kind == types.KindInt):
+	case key.Kind == types.KindDate:
+		if t.Kind == types.KindInt || t.Kind == types.KindYearMonth || (t.Kind == types.KindDayTime && t.To == types.Day) {
+			return offset
+		}
+	case key.IsDatetime() && t.IsInterval():
 		return offset
 	}
 	panic(failure(pos, "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE", "A RANGE frame over %s cannot have an offset of %s.", key.SQL(), t.SQL()))
 }
 
 // addWindows stacks one Window node for each distinct partitioning and order.
+// A window that reads another comes after it in the list, and goes above it.
 func (b *binder) addWindows(node logical.Node, windows []*window) logical.Node {
 	for len(windows) > 0 {
 		first, built := windows[0], &logical.Window{}
 		var later []*window
+		waiting := expr.SetOf(expr.Map(windows, func(w *window) *expr.Column { return w.function.Column }))
 		for _, w := range windows {
-			if !w.sameOrder(first) {
+			if !w.sameOrder(first) || slices.ContainsFunc(w.exprs(), waiting.Touches) {
 				later = append(later, w)
 				continue
 			}

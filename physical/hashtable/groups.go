@@ -160,7 +160,7 @@ func (g *Groups) reserve(groups int) {
 	if 4*groups <= len(g.slots) || (len(g.slots) > cachedSlots && 8*groups <= 5*len(g.slots)) {
 		return
 	}
-	larger := newSlots(max(2*len(g.slots), min(8*groups, 2*cachedSlots), 2*groups))
+	larger := newSlots(max(2*len(g.slots), min(4*len(g.slots), 16*cachedSlots), 2*groups))
 	for i := range g.slots {
 		if s := &g.slots[i]; s.value != 0 {
 			*larger.seek(s.hash()) = *s

@@ -1,0 +1,43 @@
+package binder
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/types"
+)
+
+var comparisons = []string{"=", "<=>", "<", "<=", ">", ">="}
+
+// compare is apply for a comparison. A CHAR column that meets only constants, or
+// only other CHAR columns, is compared with them padded to one length.
+func (b *binder) compare(name string, pos sqlerr.Pos, operands ...expr.Expr) expr.Expr {
+	isChar := func(e expr.Expr) bool { return b.padded[e] > 0 }
+	chars, length := 0, 0
+	for _, operand := range operands {
+		if isChar(operand) {
+			chars, length = chars+1, max(length, b.padded[operand])
+		}
+	}
+	isOther := func(e expr.Expr) bool {
+		kind := e.Type().Kind
+		return !isChar(e) && (chars > 1 || !expr.IsConstant(e) || (kind != types.KindString && kind != types.KindNull))
+	}
+	if chars == 0 || (name == "in" && !isChar(operands[0])) || slices.ContainsFunc(operands, isOther) {
+		return b.apply(name, pos, operands...)
+	}
+	for _, operand := range operands {
+		if !isChar(operand) {
+			text, _ := b.constant(operand, pos, "").(string)
+			length = max(length, utf8.RuneCountInString(text))
+		}
+	}
+	return b.apply(name, pos, expr.Map(operands, func(e expr.Expr) expr.Expr {
+		if b.padded[e] == length {
+			return e
+		}
+		return b.apply("rpad", pos, e, expr.Int(length), expr.Text(" "))
+	})...)
+}

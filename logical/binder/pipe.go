@@ -1,0 +1,46 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/sql"
+)
+
+// checkStage holds a stage of a pipe to its rule: AGGREGATE has only aggregates, and the others none.
+func (k *block) checkStage() {
+	switch s := k.syntax; s.Stage {
+	case sql.NoStage:
+	case sql.AggregateStage:
+		for _, it := range k.items[min(len(s.GroupBy), len(k.items)):] {
+			if !k.usesMeasures(k.expand(it.value)) {
+				panic(failure(it.pos, "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION", "`%s` has no aggregate function.", it.name).
+					Suggest("List it after GROUP BY."))
+			}
+		}
+	default:
+		if len(k.measures) > 0 {
+			panic(failure(s.Pos, "PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION", "This pipe operator cannot compute `%s`.", k.measures[0].Column.Name).
+				Suggest("Use |> AGGREGATE."))
+		}
+	}
+}
+
+// assign binds the pipe operator SET. Each value takes the place of a column, and sees those set before it.
+func (b *binder) assign(assignments []sql.Expr, input *relation, outer *scope) *relation {
+	for _, written := range assignments {
+		alias := written.(*sql.Alias)
+		name := &sql.Name{At: alias.At, Parts: alias.Names}
+		old, _ := input.find(name)
+		if old == nil {
+			panic((&scope{input: input}).unresolved(name))
+		}
+		visible, extension := input.visible(), selectAll(alias.At, alias)
+		target := input.named(nil, alias.Names[0])[0]
+		place := slices.IndexFunc(visible, func(a attribute) bool { return a.column == old && a.name == target.name })
+		extension.Stage = sql.SelectStage
+		extended := b.bindBlock(extension, input, &sql.Query{}, outer)
+		visible[place] = extended.attributes[len(visible)]
+		input = &relation{node: extended.node, attributes: append(visible, extended.hidden()...), label: extended.label}
+	}
+	return input
+}
