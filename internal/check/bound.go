@@ -14,7 +14,8 @@ var unbounded = math.Inf(1)
 // isCertainlySmall reports whether a side of a join stays within the bytes whatever its filters keep.
 func (in *inspection) isCertainlySmall(j physical.JoinChoice, side logical.Side, bytes float64) bool {
 	estimate := j.Facts.Inputs[side]
-	return estimate.Bytes <= bytes && in.mostRows(j.Join.Inputs[side])*estimate.Bytes/max(estimate.Rows, 1) <= bytes
+	return estimate.Bytes <= bytes && !in.reads(j.Join.Labels[side], in.written.grown) &&
+		in.mostRows(j.Join.Inputs[side])*estimate.Bytes/max(estimate.Rows, 1) <= bytes
 }
 
 // mostRows bounds the rows of a node by counts, limits and distinct values, never by a selectivity.

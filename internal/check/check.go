@@ -69,7 +69,7 @@ type rehearsal struct {
 	Options
 	session *session.Session
 	texts   texts
-	names   names
+	written written
 }
 
 // prelude stands for the index of a script that is not checked.
@@ -77,7 +77,7 @@ const prelude = -1
 
 func newRehearsal(ctx context.Context, o Options) (*rehearsal, error) {
 	o.Session.DryRun, o.Session.StrictHints = true, false
-	r := &rehearsal{Options: o, session: session.New(o.Session), texts: texts{}, names: newNames()}
+	r := &rehearsal{Options: o, session: session.New(o.Session), texts: texts{}, written: written{small: nameSet{}, grown: nameSet{}}}
 	r.session.Catalog().Rehearse()
 	for _, key := range slices.Sorted(maps.Keys(o.Conf)) {
 		if err := r.session.Catalog().Settings().Set(key, o.Conf[key]); err != nil {
@@ -118,15 +118,15 @@ func (r *rehearsal) statement(ctx context.Context, st *statement, found *ledger)
 	if st.syntax, err = sql.Parse(st.expanded); err != nil {
 		return err
 	}
-	r.names.noteCTEs(st.syntax)
+	r.written.noteCTEs(st.syntax)
 	if command.Query(st.syntax) != nil {
 		return r.command(ctx, st, found)
 	}
 	planned, err := r.prepare(ctx, st.expanded)
-	if planned != nil {
-		r.inspect(ctx, st, planned, found)
+	if err != nil || planned == nil {
+		return err
 	}
-	return err
+	return r.newInspection(ctx, st, planned, found).run()
 }
 
 // command inspects the query inside a command, and then rehearses the command.
@@ -137,12 +137,16 @@ func (r *rehearsal) command(ctx context.Context, st *statement, found *ledger) e
 	r.texts.add(st, &explained, -len(explain))
 	r.texts.addView(st)
 
+	var in *inspection
 	planned, planErr := r.prepare(ctx, &explained)
-	small := planned != nil && r.inspect(ctx, st, planned, found).isSmallResult()
+	if planErr == nil {
+		in = r.newInspection(ctx, st, planned, found)
+		planErr = in.run()
+	}
 	if _, err := r.prepare(ctx, st.expanded); err != nil {
 		return err
 	}
-	r.names.noteCommand(st.syntax, small)
+	r.written.noteCommand(st.syntax, in)
 	// What binds only as part of its command, such as VALUES (DEFAULT), is no fault.
 	if e, ok := errors.AsType[*sqlerr.Error](planErr); ok && (e.Class == "UNSUPPORTED_FEATURE" || e.Class == "INTERNAL_ERROR") {
 		return planErr

@@ -93,8 +93,7 @@ func settle(ledgers []*ledger) []Finding {
 		return f.spot.statement.script == prelude || (f.draft && all.read[f.spot.statement]) || (f.idle && (f.draft || all.applied[f.spot]))
 	})
 	order := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.spot.statement.script, b.spot.statement.script), cmp.Compare(a.spot.statement.index, b.spot.statement.index),
-			cmp.Compare(a.spot.offset, b.spot.offset), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.subject, b.subject))
+		return cmp.Or(a.spot.statement.compare(b.spot.statement), cmp.Compare(a.spot.offset, b.spot.offset), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.subject, b.subject))
 	}
 	slices.SortStableFunc(findings, order)
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })

@@ -88,21 +88,26 @@ func (f *fixer) pass(ctx context.Context) error {
 }
 
 // next returns a finding to fix for each statement that has one, in the order of the text.
+// Correcting a hint comes before adding one, which it may make needless.
 func (f *fixer) next(refused map[attempt]bool) (batch []Finding) {
-	broken, taken := map[int]bool{}, map[statementID]bool{}
+	broken, chosen := map[int]bool{}, map[statementID]Finding{}
 	for _, finding := range f.Remaining {
 		if finding.Err != nil {
 			broken[finding.spot.statement.script] = true
 		}
-	}
-	for i, finding := range f.Remaining {
-		switch fix := finding.fix; {
-		case fix == nil:
-		case broken[fix.statement.script] || refused[attemptOf(finding)]:
-		case !taken[fix.statement]:
-			batch, taken[fix.statement] = append(batch, f.Remaining[i]), true
+		if !finding.Fixable() || refused[attemptOf(finding)] {
+			continue
+		}
+		if earlier, ok := chosen[finding.fix.statement]; !ok || (earlier.Rule == ruleSparkShuffle && finding.Rule != ruleSparkShuffle) {
+			chosen[finding.fix.statement] = finding
 		}
 	}
+	for id, finding := range chosen {
+		if !broken[id.script] {
+			batch = append(batch, finding)
+		}
+	}
+	slices.SortFunc(batch, func(a, b Finding) int { return a.fix.statement.compare(b.fix.statement) })
 	return batch
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/session"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/physical"
 )
 
 // The sizes that the rules go by.
@@ -32,7 +33,7 @@ type inspection struct {
 	bounds   map[logical.Node]float64
 }
 
-func (r *rehearsal) inspect(ctx context.Context, st *statement, planned *session.Planned, found *ledger) *inspection {
+func (r *rehearsal) newInspection(ctx context.Context, st *statement, planned *session.Planned, found *ledger) *inspection {
 	in := &inspection{
 		rehearsal: r, Planned: planned, ctx: ctx, current: st, found: found, printer: expr.Printer{Zone: r.session.Catalog().Settings().Zone()},
 		definers: map[*expr.Column]logical.Node{}, bounds: map[logical.Node]float64{},
@@ -42,19 +43,35 @@ func (r *rehearsal) inspect(ctx context.Context, st *statement, planned *session
 			in.definers[c] = n
 		}
 	})
+	return in
+}
+
+// run applies every rule.
+func (in *inspection) run() error {
 	in.noteViewsRead()
 	in.unappliedHints()
-	sizes := sparkSizes(in.Optimized)
 	for _, j := range in.Physical.Joins() {
 		in.broadcastOfLarger(j)
 		in.shuffleOfTiny(j)
-		in.missingBroadcast(j, sizes[j.Join])
 		in.noEquality(j)
 		in.keyTypes(j)
 		in.unevenKeys(j)
 	}
 	walk(in.Optimized, in.unpushedFilters)
-	return in
+	written, err := in.asWritten()
+	if err != nil {
+		return err
+	}
+	if written != nil {
+		written.missingBroadcasts()
+	}
+	in.missingBroadcasts()
+	return nil
+}
+
+// config is for the plans that an inspection makes itself.
+func (in *inspection) config() physical.Config {
+	return physical.Config{Workers: 1, BatchSize: sampleBatch, MemoryLimit: in.Session.MemoryLimit, Zone: in.printer.Zone}
 }
 
 func walk(q *logical.Query, visit func(logical.Node)) {
@@ -94,10 +111,6 @@ func (in *inspection) report(pos sqlerr.Pos, rule, problem, remedy string) *Find
 	f.draft = at.statement == in.current && isLazy(in.current.syntax)
 	in.found.findings = append(in.found.findings, f)
 	return &in.found.findings[len(in.found.findings)-1]
-}
-
-func (in *inspection) isSmallResult() bool {
-	return in.Estimator.Estimate(in.Optimized.Root).Rows*in.Estimator.Width(in.Optimized.Columns) <= smallBytes
 }
 
 // positionOf returns where the first part of an expression that has a position was written.

@@ -105,7 +105,10 @@ func (in *inspection) unevenKeys(j physical.JoinChoice) {
 			in.report(j.Join.Pos, ruleNullKey, fmt.Sprintf("The key %s of a partitioned join is NULL in about %.0f%% of the rows, which %s.", name, 100*share, fate), remedy).subject = name
 		} else if value, share := s.hottest(); share > 0 {
 			problem := fmt.Sprintf("The key %s of a partitioned join is skewed: the hot value %s has about %.0f%% of the rows, which all go to one partition on Spark.", name, value, 100*share)
-			remedy := fmt.Sprintf("Broadcast %s if it fits in memory, or join the hot keys apart and add them with UNION ALL.", j.Facts.Inputs[side.Other()].Name)
+			remedy := "Join the hot keys apart and add them with UNION ALL, or salt the key."
+			if other := j.Facts.Inputs[side.Other()]; other.Rows < input.Rows && canBroadcast(j, side.Other()) {
+				remedy = fmt.Sprintf("Broadcast %s if it fits in memory, or else join the hot keys apart and add them with UNION ALL.", size(other))
+			}
 			in.report(j.Join.Pos, ruleHotKey, problem, remedy).subject = name
 		}
 	}

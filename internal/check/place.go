@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -9,6 +10,10 @@ import (
 
 // statementID is a script's index and a statement's within it. No fix changes it.
 type statementID struct{ script, index int }
+
+func (id statementID) compare(other statementID) int {
+	return cmp.Or(cmp.Compare(id.script, other.script), cmp.Compare(id.index, other.index))
+}
 
 // statement is one statement, as written and with its variables filled in.
 type statement struct {

@@ -57,8 +57,7 @@ func (in *inspection) sample(n logical.Node, keys []expr.Expr, filtered bool) *s
 		return nil
 	}
 	q := &logical.Query{Plan: logical.Plan{Root: root, Columns: columns}}
-	config := physical.Config{Workers: 1, BatchSize: sampleBatch, MemoryLimit: in.Session.MemoryLimit, Zone: in.printer.Zone}
-	plan, err := physical.New(q, optimizer.NewEstimator(in.ctx, q), config)
+	plan, err := physical.New(q, optimizer.NewEstimator(in.ctx, q), in.config())
 	if err == nil {
 		err = plan.Run(in.ctx, func(b *vector.Batch) error { in.count(b, s); return nil })
 	}

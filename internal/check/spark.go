@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
@@ -68,7 +69,7 @@ func (m sparkModel) rows(n logical.Node, wanted expr.Set) float64 {
 	return total
 }
 
-// join multiplies the sizes of the sides, unless only left rows come out.
+// join multiplies the sizes of the sides, unless only left rows come out or one side is unique in the keys.
 func (m sparkModel) join(j *logical.Join, rows []float64, wanted expr.Set) float64 {
 	var sizes [2]float64
 	var all []*types.Type
@@ -79,7 +80,25 @@ func (m sparkModel) join(j *logical.Join, rows []float64, wanted expr.Set) float
 	if m.joins[j] = sizes; j.Kind == logical.Semi || j.Kind == logical.Anti {
 		return rows[logical.Left]
 	}
-	return min(sizes[logical.Left]*sizes[logical.Right]/rowWidth(all...), hugeSize)
+	size := min(sizes[logical.Left]*sizes[logical.Right], hugeSize)
+	keys, _ := j.Keys()
+	for side := range logical.Side(2) {
+		own := expr.Map(keys, func(key logical.JoinKey) expr.Expr { return key.Sides[side] })
+		if !j.Kind.Preserves(side) && isGroupedBy(j.Inputs[side], own) {
+			size = sizes[logical.Left] + sizes[logical.Right]
+		}
+	}
+	return size / rowWidth(all...)
+}
+
+func isGroupedBy(n logical.Node, keys []expr.Expr) bool {
+	switch n := n.(type) {
+	case *logical.Project, *logical.Filter:
+		return isGroupedBy(logical.Inputs(n)[0], keys)
+	case *logical.Aggregate:
+		return len(n.Keys) > 0 && !slices.ContainsFunc(n.Keys, func(c *expr.Column) bool { return !slices.Contains(keys, expr.Expr(c)) })
+	}
+	return false
 }
 
 func scanRows(scan *logical.Scan) float64 {

@@ -1,0 +1,65 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/sql"
+)
+
+// written keeps track of the tables that a rehearsal sees otherwise than a run
+// would, since it writes no rows, and of the views and CTEs that read them.
+type written struct {
+	// small are small results. A rehearsal reads their query, while Spark would see their size.
+	small nameSet
+	// grown are tables that lack the many rows of an INSERT.
+	grown nameSet
+}
+
+// nameSet holds relations by the last part of their names.
+type nameSet map[string]bool
+
+func (s nameSet) isReadBy(tree any) bool {
+	return len(s) > 0 && slices.ContainsFunc(nodesOf[sql.Table](tree), func(t *sql.Table) bool { return s[lastPart(t.Name)] })
+}
+
+func (w written) noteCTEs(stmt sql.Statement) {
+	for _, set := range []nameSet{w.small, w.grown} {
+		if !set.isReadBy(stmt) {
+			continue
+		}
+		for _, cte := range nodesOf[sql.CTE](stmt) {
+			set[strings.ToLower(cte.Name)] = set[strings.ToLower(cte.Name)] || set.isReadBy(cte.Query)
+		}
+	}
+}
+
+// noteCommand takes in a command and the inspection of its query, which is nil if it has no plan of its own.
+func (w written) noteCommand(stmt sql.Statement, in *inspection) {
+	name, _, _ := definedView(stmt)
+	switch s := stmt.(type) {
+	case *sql.CreateTable:
+		name = s.Name
+	case *sql.InsertDirectory:
+		name = []string{s.Path}
+	case *sql.Insert:
+		if w.grown.isReadBy(stmt) || (in != nil && in.mostRows(in.Optimized.Root) >= largeRows) {
+			w.grown[lastPart(s.Table)] = true
+		}
+		return
+	}
+	small := w.small.isReadBy(stmt)
+	if !isLazy(stmt) {
+		small = in != nil && in.Estimator.Estimate(in.Optimized.Root).Rows*in.Estimator.Width(in.Optimized.Columns) <= smallBytes
+	}
+	w.small[lastPart(name)], w.grown[lastPart(name)] = small, w.grown.isReadBy(stmt)
+}
+
+// reads reports whether a side of a join may read one of the relations.
+func (in *inspection) reads(label logical.Label, relations nameSet) bool {
+	if item := in.texts.blockAt(label.Select).item(label.Name); item != nil {
+		return relations.isReadBy(item.syntax)
+	}
+	return relations.isReadBy(in.current.syntax)
+}
