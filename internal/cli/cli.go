@@ -101,6 +101,7 @@ func run(c *config, console *shell.Console) (err error) {
 	if err != nil {
 		return err
 	}
+	engine = withProfile(engine, c)
 	defer func() { err = errors.Join(err, engine.Close()) }()
 	sh := shell.New(engine, console, shell.Options{Print: c.print, Variables: c.variables, Params: c.params, Silent: c.silent})
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,6 +39,7 @@ type config struct {
 	silent            bool
 	help, version     bool
 	checking, fix     bool
+	profile           string
 }
 
 // A script is a file, or else the text of -e.
@@ -74,6 +76,7 @@ func (c *config) flags() *pflag.FlagSet {
 	})
 	f.StringVar(&c.session.TempDir, "temp-dir", "", "spill to `DIR` (default: the system's)")
 	f.BoolVar(&c.session.StrictHints, "strict-hints", false, "make a hint that is not applied an error")
+	f.Func("profile", "write the measured plans as one page to `FILE.html`", c.setProfile)
 	f.BoolVar(&c.fix, "fix", false, "with check: add and correct hints in the scripts")
 	f.StringVar(&c.remote, "remote", "", "run on the Spark cluster at `sc://HOST:PORT` (or $SPARK_REMOTE)")
 	f.BoolVarP(&c.silent, "silent", "S", false, "print no banner, progress or timings")
@@ -119,7 +122,7 @@ func parseArgs(args []string) (*config, error) {
 	if err := c.takeSubcommand(f); err != nil {
 		return nil, err
 	}
-	return c, c.check(f)
+	return c, cmp.Or(c.check(f), c.checkProfile())
 }
 
 func (c *config) check(f *pflag.FlagSet) error {
