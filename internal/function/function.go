@@ -25,6 +25,8 @@ const (
 	// Syntax is a form that the binder builds itself, as it skips arguments or
 	// looks at the query: coalesce, if, grouping.
 	Syntax
+	// Form is grammar that Spark lists among its functions, such as CASE. It is described, and never called.
+	Form
 )
 
 // Function is an entry of the function table. Operators are entries too, named by their symbol.
@@ -40,7 +42,7 @@ type Function struct {
 	// a call skips arrives as an Arg with Omitted set.
 	Params []string
 	// Bind checks the argument types and picks the implementation. It is nil for
-	// the kinds Window and Syntax.
+	// the kinds Window, Syntax and Form.
 	Bind func(c *Call) (*Bound, error)
 }
 
@@ -52,6 +54,8 @@ type Env struct {
 	Zone     *time.Location
 	Now      time.Time
 	Database string
+	// MemoryLimit is the session's, in bytes, or 0 for none.
+	MemoryLimit int64
 	// Setting returns the value of a Spark setting, or its default.
 	Setting func(key string) string
 	// ParseType reads a type ("ARRAY<INT>") or a list of columns ("a INT, b STRING"), which gives a struct.
@@ -116,6 +120,9 @@ const (
 	Outer
 )
 
+// Safe are the traits of a function that passes NULL on and never fails.
+const Safe = Strict | Total
+
 // Bound is a function resolved for its argument types. Each worker calls one of
 // the constructors for itself, so what they return may keep scratch buffers.
 type Bound struct {
@@ -124,6 +131,8 @@ type Bound struct {
 	Args   []*types.Type
 	Result *types.Type
 	Traits Traits
+	// Replaced holds, by position, boxed values of the types in Args that take the place of constant arguments.
+	Replaced map[int]any
 
 	NewKernel       func() Kernel
 	NewLambdaKernel func(lambdas []Lambda) Kernel // for a function with lambda arguments, in their order

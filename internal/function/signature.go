@@ -1,6 +1,7 @@
 package function
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/cast"
@@ -28,6 +29,26 @@ func (c *Call) Expect(params ...*types.Type) ([]*types.Type, error) {
 		}
 	}
 	return args, nil
+}
+
+// ExpectKind checks an argument that Spark does not cast implicitly. An untyped NULL passes.
+func (c *Call) ExpectKind(i int, want string, kinds ...types.Kind) error {
+	if t := c.Args[i].Type; t == nil || t.Kind != types.KindNull && !slices.Contains(kinds, t.Kind) {
+		return c.WrongType(i, want)
+	}
+	return nil
+}
+
+// StringsOnly guards the Bind of a function whose arguments, from first on, are not cast to STRING implicitly.
+func StringsOnly(first int, bind func(*Call) (*Bound, error)) func(*Call) (*Bound, error) {
+	return func(c *Call) (*Bound, error) {
+		for i := first; i < len(c.Args); i++ {
+			if err := c.ExpectKind(i, "STRING", types.KindString); err != nil {
+				return nil, err
+			}
+		}
+		return bind(c)
+	}
 }
 
 // WrongType is the error for argument i, which should have been what want describes.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -20,6 +21,8 @@ const (
 // maxDoubleDigits is the widest decimal average that Spark computes in doubles.
 const maxDoubleDigits = 15
 
+const decimalOverflow = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+
 func widened(t *types.Type, digits, scale int) *types.Type {
 	return types.Decimal(min(t.Precision+digits, types.MaxPrecision), min(t.Scale+scale, types.MaxPrecision))
 }
@@ -32,19 +35,42 @@ func isAnsiInterval(t *types.Type) bool {
 	return t.Kind == types.KindYearMonth || t.Kind == types.KindDayTime
 }
 
+// sumType returns the type in which values of an exact type are added up.
+func sumType(t *types.Type) *types.Type {
+	switch {
+	case t.IsIntegral():
+		return types.BigInt
+	case t.Kind == types.KindDecimal:
+		return widened(t, sumDigits, 0)
+	}
+	return t
+}
+
+// checkedSum returns a function that gives a total's sum, unless that overflows.
+func checkedSum(c *function.Call) func(total) (decimal.Int128, error) {
+	t, class := sumType(c.Args[0].Type), "ARITHMETIC_OVERFLOW"
+	switch {
+	case t.IsInterval():
+		class = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+	case t.Kind == types.KindDecimal && c.Name == "sum":
+		class = decimalOverflow // Spark's class unless a partial sum was shuffled
+	}
+	tooLarge := overflow(c, class, "total", t)
+	return func(all total) (decimal.Int128, error) {
+		sum, ok := all.sum()
+		if !ok || !fits(sum, t) {
+			return sum, tooLarge
+		}
+		return sum, nullUnless(all.count > 0)
+	}
+}
+
 func bindSum(c *function.Call) (*function.Bound, error) {
 	t := c.Args[0].Type
 	if !isExact(t) {
 		return bindFloatTotals(c, false)
 	}
-	result := t
-	switch {
-	case t.IsIntegral():
-		result = types.BigInt
-	case t.Kind == types.KindDecimal:
-		result = widened(t, sumDigits, 0)
-	}
-	return exactTotals(c, result, exactFinisher(result, overflow(c, result), total.sum)), nil
+	return exactTotals(c, sumType(t), exactFinisher(sumType(t), checkedSum(c))), nil
 }
 
 func bindAverage(c *function.Call) (*function.Bound, error) {
@@ -62,16 +88,25 @@ func bindAverage(c *function.Call) (*function.Bound, error) {
 	default:
 		result = widestInterval(t)
 	}
-	inDoubles := t.Kind == types.KindDecimal && result.Precision <= maxDoubleDigits && !isTry(c)
-	return exactTotals(c, result, exactFinisher(result, overflow(c, result), func(all total) (decimal.Int128, bool) {
-		sum, ok := all.sum()
-		switch {
-		case !ok:
-			return sum, false
-		case inDoubles:
-			return decimal.FromFloat64(decimal.ToFloat64(sum, 0)/float64(all.count)/math.Pow10(t.Scale), result.Scale)
+	divide := func(sum decimal.Int128, count int64) (decimal.Int128, bool) {
+		return decimal.Quotient(sum, decimal.FromInt64(count), result.Scale-t.Scale, decimal.HalfUp)
+	}
+	if t.Kind == types.KindDecimal && result.Precision <= maxDoubleDigits && !isTry(c) {
+		divide = func(sum decimal.Int128, count int64) (decimal.Int128, bool) {
+			return decimal.FromFloat64(decimal.ToFloat64(sum, 0)/float64(count)/math.Pow10(t.Scale), result.Scale)
 		}
-		return decimal.Quotient(sum, decimal.FromInt64(all.count), result.Scale-t.Scale, decimal.HalfUp)
+	}
+	sumOf, tooLarge := checkedSum(c), overflow(c, decimalOverflow, "result", result)
+	return exactTotals(c, result, exactFinisher(result, func(all total) (decimal.Int128, error) {
+		sum, err := sumOf(all)
+		if err != nil {
+			return sum, err
+		}
+		mean, ok := divide(sum, all.count)
+		if !ok || !fits(mean, result) {
+			return mean, tooLarge
+		}
+		return mean, nil
 	})), nil
 }
 
@@ -84,28 +119,21 @@ func widestInterval(t *types.Type) *types.Type {
 
 func isTry(c *function.Call) bool { return strings.HasPrefix(c.Name, "try_") }
 
-// overflow returns the outcome of a result that does not fit its type.
-func overflow(c *function.Call, result *types.Type) error {
+// overflow returns the outcome when a part of the computation does not fit its type.
+func overflow(c *function.Call, class, part string, t *types.Type) error {
 	if isTry(c) {
 		return function.ErrNull
 	}
-	class := "ARITHMETIC_OVERFLOW"
-	switch {
-	case result.Kind == types.KindDecimal:
-		class = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
-	case result.IsInterval():
-		class = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
-	}
-	return sqlerr.New(class, "The result of `%s` does not fit %s.", c.Name, result.SQL()).
+	return sqlerr.New(class, "The %s of `%s` does not fit %s.", part, c.Name, t.SQL()).
 		Suggest("`try_%s` gives NULL instead.", strings.Replace(c.Name, "mean", "avg", 1))
 }
 
 func bindFloatTotals(c *function.Call, average bool) (*function.Bound, error) {
-	args, err := c.Expect(types.Double)
-	if err != nil {
+	// A timestamp counts as its seconds since the epoch.
+	if t := c.Args[0].Type; t.Kind != types.KindTimestamp && !cast.Implicit(t, types.Double) {
 		return nil, c.WrongType(0, "a number or an interval")
 	}
-	return &function.Bound{Args: args, Result: types.Double, Traits: function.Total,
+	return &function.Bound{Args: []*types.Type{types.Double}, Result: types.Double, Traits: function.Total,
 		NewAccumulator: func() function.Accumulator { return &floatTotals{average: average} }}, nil
 }
 
@@ -138,17 +166,8 @@ func finishIntegerAverage(out *vector.Vector, from, to int, totals func(g int) t
 	})
 }
 
-// exactFinisher stores what compute makes of each total as a value of type result.
-func exactFinisher(result *types.Type, tooLarge error, compute func(total) (decimal.Int128, bool)) finisher {
-	checked := func(all total) (decimal.Int128, error) {
-		if all.count == 0 {
-			return decimal.Int128{}, function.ErrNull
-		}
-		if x, ok := compute(all); ok && fits(x, result) {
-			return x, nil
-		}
-		return decimal.Int128{}, tooLarge
-	}
+// exactFinisher stores what checked makes of each total as a value of type result.
+func exactFinisher(result *types.Type, checked func(total) (decimal.Int128, error)) finisher {
 	switch result.Storage() {
 	case types.StoreInt32:
 		return narrowFinisher[int32](checked)

@@ -3,6 +3,7 @@ package collection
 import (
 	"cmp"
 
+	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -13,12 +14,12 @@ func bindField(c *function.Call) (*function.Bound, error) {
 	ordinal, _ := vector.AsInt64(c.Args[1].Value)
 	t := c.Args[0].Type
 	if t.Kind == types.KindArray {
-		return bound(types.ArrayOf(t.Elem.Fields[ordinal].Type), strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
+		return bound(types.ArrayOf(t.Elem.Fields[ordinal].Type), function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
 			borrowShape(out, args[0], args[0].Children[0].Children[ordinal])
 			return nil
 		})), nil
 	}
-	return bound(t.Fields[ordinal].Type, strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
+	return bound(t.Fields[ordinal].Type, function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
 		out.Borrow(args[0].Children[ordinal])
 		return nil
 	})), nil
@@ -26,14 +27,14 @@ func bindField(c *function.Call) (*function.Bound, error) {
 
 func bindSize(c *function.Call) (*function.Bound, error) {
 	if hasKind(c, 0, types.KindMap) {
-		return bound(types.Int, strictTotal, function.Shared(sizes)), nil
+		return bound(types.Int, function.Safe, function.Shared(sizes)), nil
 	}
 	return bindArraySize(c)
 }
 
 func bindArraySize(c *function.Call) (*function.Bound, error) {
 	t, err := arrayArg(c, 0)
-	return bound(types.Int, strictTotal, function.Shared(sizes), t), err
+	return bound(types.Int, function.Safe, function.Shared(sizes), t), err
 }
 
 func sizes(out *vector.Vector, args []*vector.Vector, n int) error {
@@ -65,12 +66,13 @@ func bindOffset(c *function.Call, lenient bool) (*function.Bound, error) {
 	if !hasKind(c, 0, types.KindArray) {
 		return nil, c.WrongType(0, "an array")
 	}
-	if !c.Args[1].Type.IsIntegral() && !hasKind(c, 1, types.KindNull) {
+	// Only get casts its index.
+	if t := c.Args[1].Type; !t.IsIntegral() && t.Kind != types.KindNull && (!lenient || !cast.Implicit(t, types.Int)) {
 		return nil, c.WrongType(1, "an integer")
 	}
 	traits := function.Strict
 	if lenient {
-		traits = strictTotal
+		traits = function.Safe
 	}
 	return bound(c.Args[0].Type.Elem, traits, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
 		switch index := vector.Values[int64](args[1])[i]; {
@@ -130,7 +132,7 @@ func bindElementAt(lenient bool) binder {
 // lookup gives the value of a key in a map of type t.
 func lookup(t *types.Type) *function.Bound {
 	find := finderOf(t.Key)
-	return bound(t.Elem, strictTotal, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
+	return bound(t.Elem, function.Safe, extracting(func(args []*vector.Vector, i, from, to int) (int, error) {
 		return find(args[0].Children[0], from, to, args[1], i), nil
 	}), t, t.Key)
 }

@@ -18,7 +18,7 @@ func BindConcat(c *function.Call) (*function.Bound, error) {
 		}
 	}
 	t, err := c.Common(c.Args)
-	return bound(t, strictTotal, function.Shared(concatenate), castAll(c, t)...), err
+	return bound(t, function.Safe, function.Shared(concatenate), castAll(c, t)...), err
 }
 
 // concatenate joins arrays, or the entries of maps.
@@ -39,7 +39,7 @@ func bindFlatten(c *function.Call) (*function.Bound, error) {
 	if t.Kind != types.KindArray || t.Elem.Kind != types.KindArray {
 		return nil, c.WrongType(0, "an array of arrays")
 	}
-	return bound(t.Elem, strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+	return bound(t.Elem, function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
 		inner := args[0].Children[0]
 		return function.FillNested(out, args, n, func(i int) error {
 			from, to := args[0].Span(i)
@@ -67,14 +67,15 @@ func bindAdd(position int) binder {
 
 func bindInsert(c *function.Call) (*function.Bound, error) {
 	t, err := arrayAndElement(c, 2, tightest)
+	room := roomOf(c)
 	return bound(t, 0, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
 		return function.FillNested(out, args[:2], n, func(i int) error {
 			position := intAt(args[1], i)
 			if position == 0 {
 				return zeroIndex()
 			}
-			if out.Children[0].Len+max(position, -position) > maxElements {
-				return tooManyElements(c.Name)
+			if err := room.check(out.Children[0].Len+max(position, -position), t.Elem); err != nil {
+				return err
 			}
 			insert(out.Children[0], args[0], args[2], i, position)
 			return nil
@@ -96,7 +97,7 @@ func insert(dst, array, added *vector.Vector, i, position int) {
 
 func bindJoin(c *function.Call) (*function.Bound, error) {
 	args, err := c.Expect(types.ArrayOf(types.String), types.String)
-	return bound(types.String, strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+	return bound(types.String, function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
 		elements := args[0].Children[0]
 		return function.FillText(out, args, n, func(dst []byte, i int) ([]byte, error) {
 			var delimiter []byte
@@ -124,7 +125,7 @@ func bindZip(c *function.Call) (*function.Bound, error) {
 		}
 		fields[i] = types.Field{Name: cmp.Or(arg.Name, strconv.Itoa(i)), Type: args[i].Elem}
 	}
-	return bound(types.ArrayOf(types.StructOf(fields...)), strictTotal, func() function.Kernel {
+	return bound(types.ArrayOf(types.StructOf(fields...)), function.Safe, func() function.Kernel {
 		var p picks
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			structs := out.Children[0]

@@ -11,13 +11,6 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
-// maxElements is the most elements that a function invents for one batch of rows.
-const maxElements = 200_000_000
-
-func tooManyElements(name string) error {
-	return sqlerr.New("COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", "`%s` would make more than %d elements for one batch of rows.", name, maxElements)
-}
-
 // everyNth returns the items at first, first+step and so on.
 func everyNth[T any](items []T, first, step int) []T {
 	var chosen []T
@@ -115,13 +108,15 @@ func (p *picks) transpose(pool, perRow, n int) {
 }
 
 func bindRepeat(c *function.Call) (*function.Bound, error) {
+	const pickBytes = 4
+	room := roomOf(c)
 	return bound(types.ArrayOf(c.Args[0].Type), 0, func() function.Kernel {
 		var p picks
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			count := func(i int) int { return max(intAt(args[1], i), 0) * vector.Bit(!args[1].IsNull(i)) }
 			for i, made := 0, 0; i < n; i++ {
-				if made += count(i) * weight(args[0], i, i+1); made > maxElements {
-					return tooManyElements(c.Name)
+				if made += count(i) * (pickBytes + min(weight(args[0], i, i+1), room.bytes)); made > room.bytes {
+					return room.exceeded()
 				}
 			}
 			p.reset()
@@ -135,17 +130,5 @@ func bindRepeat(c *function.Call) (*function.Bound, error) {
 			p.appendTo(out.Children[0], args[0])
 			return nil
 		}
-	}, nil, types.Int), checkIndex(c, 1)
-}
-
-// weight counts the values in rows [from, to) of v, at every depth.
-func weight(v *vector.Vector, from, to int) int {
-	total := to - from
-	if v.Type.Kind == types.KindArray || v.Type.Kind == types.KindMap {
-		from, to = int(v.Offsets[from]), int(v.Offsets[to])
-	}
-	for _, child := range v.Children {
-		total += weight(child, from, to)
-	}
-	return total
+	}, nil, types.Int), c.ExpectKind(1, "INT", types.KindTinyInt, types.KindSmallInt, types.KindInt)
 }

@@ -30,7 +30,7 @@ func bindExplode(withPosition bool) binder {
 		if withPosition {
 			fields, newKernel = append([]types.Field{{Name: "pos", Type: types.Int}}, fields...), numberedMembers
 		}
-		return bound(types.ArrayOf(types.StructOf(fields...)), strictTotal, newKernel), nil
+		return bound(types.ArrayOf(types.StructOf(fields...)), function.Safe, newKernel), nil
 	}
 }
 
@@ -60,7 +60,7 @@ func bindInline(c *function.Call) (*function.Bound, error) {
 	if t.Kind != types.KindArray || t.Elem.Kind != types.KindStruct {
 		return nil, c.WrongType(0, "an array of structs")
 	}
-	return bound(t, strictTotal, function.Identity), nil
+	return bound(t, function.Safe, function.Identity), nil
 }
 
 func bindStack(c *function.Call) (*function.Bound, error) {
@@ -87,7 +87,7 @@ func bindStack(c *function.Call) (*function.Bound, error) {
 	for i := range values {
 		args[i+1] = columns[i%len(columns)]
 	}
-	return bound(types.ArrayOf(types.StructOf(fields...)), 0, stacking(rows, columns), args...), nil
+	return bound(types.ArrayOf(types.StructOf(fields...)), 0, stacking(rows, columns, roomOf(c)), args...), nil
 }
 
 // stackedType returns the one type, besides the untyped NULL, of a column's values.
@@ -104,13 +104,13 @@ func stackedType(values []function.Arg) (*types.Type, error) {
 	return t, nil
 }
 
-func stacking(rows int, columns []*types.Type) func() function.Kernel {
+func stacking(rows int, columns []*types.Type, room room) func() function.Kernel {
 	return func() function.Kernel {
 		deal, dealt := dealing(rows, columns...)(), vector.NewBatch(columns)
 		var shape vector.Vector
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
-			if rows*n > maxElements {
-				return tooManyElements("stack")
+			if err := room.check(rows*n, out.Type.Elem); err != nil {
+				return err
 			}
 			dealt.Reset()
 			shape = vector.Vector{Offsets: append(shape.Offsets[:0], 0), Children: dealt.Columns}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -127,8 +128,9 @@ func TestRefusedValues(t *testing.T) {
 		{"sequence", "INVALID_PARAMETER_VALUE.STEP", []*vector.Vector{number(1), number(5), number(-1)}},
 		{"sequence", "INVALID_PARAMETER_VALUE.STEP", []*vector.Vector{number(1), number(5), number(0)}},
 		{"sequence", "INVALID_PARAMETER_VALUE.STEP", []*vector.Vector{day(1), day(5), vector.Of(types.DayTime, int64(1))}},
-		{"sequence", "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", []*vector.Vector{number(0), number(maxElements)}},
-		{"array_repeat", "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", []*vector.Vector{vector.Of(intArray, ints(1, 2, 3)), number(maxElements / 2)}},
+		{"sequence", "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", []*vector.Vector{number(0), number(300_000_000)}},
+		{"array_repeat", "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", []*vector.Vector{vector.Of(types.String, strings.Repeat("x", 10_000)), number(1_000_000)}},
+		{"array_repeat", "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", []*vector.Vector{vector.Of(intArray, ints(1, 2, 3)), number(100_000_000)}},
 		{"map_from_arrays", "INVALID_PARAMETER_VALUE.LENGTH", []*vector.Vector{vector.Of(intArray, ints(1)), vector.Of(intArray, ints(1, 2))}},
 	} {
 		_, err := evaluate(c.name, c.args)

@@ -166,7 +166,7 @@ func bindMapConcat(c *function.Call) (*function.Bound, error) {
 func bindMapPart(child int) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		t, err := mapArg(c, 0)
-		return bound(types.ArrayOf(t.Children()[child]), strictTotal, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
+		return bound(types.ArrayOf(t.Children()[child]), function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, _ int) error {
 			borrowShape(out, args[0], args[0].Children[child])
 			return nil
 		}), t), err
@@ -175,7 +175,7 @@ func bindMapPart(child int) binder {
 
 func bindMapEntries(c *function.Call) (*function.Bound, error) {
 	t, err := mapArg(c, 0)
-	return bound(types.ArrayOf(types.StructOf(memberFields(t)...)), strictTotal, function.Shared(membersAsStructs), t), err
+	return bound(types.ArrayOf(types.StructOf(memberFields(t)...)), function.Safe, function.Shared(membersAsStructs), t), err
 }
 
 // memberFields names the parts of an array's element or a map's entry.

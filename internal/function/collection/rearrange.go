@@ -13,7 +13,7 @@ import (
 // BindReverse binds reverse of an array.
 func BindReverse(c *function.Call) (*function.Bound, error) {
 	t, err := arrayArg(c, 0)
-	return bound(t, strictTotal, rearranging(func(p *picks, _ []*vector.Vector, _, from, to int) error {
+	return bound(t, function.Safe, rearranging(func(p *picks, _ []*vector.Vector, _, from, to int) error {
 		for k := to - 1; k >= from; k-- {
 			p.add(k)
 		}
@@ -23,7 +23,7 @@ func BindReverse(c *function.Call) (*function.Bound, error) {
 
 func bindCompact(c *function.Call) (*function.Bound, error) {
 	t, err := arrayArg(c, 0)
-	return bound(t, strictTotal, rearranging(func(p *picks, args []*vector.Vector, _, from, to int) error {
+	return bound(t, function.Safe, rearranging(func(p *picks, args []*vector.Vector, _, from, to int) error {
 		p.addWhereNull(args[0].Children[0], from, to, false)
 		return nil
 	}), t), err
@@ -41,7 +41,7 @@ func (p *picks) addWhereNull(elements *vector.Vector, from, to int, null bool) {
 func bindRemove(c *function.Call) (*function.Bound, error) {
 	t, err := arrayAndElement(c, 1, tightest)
 	find := finderOf(t.Elem)
-	return bound(t, strictTotal, rearranging(func(p *picks, args []*vector.Vector, i, from, to int) error {
+	return bound(t, function.Safe, rearranging(func(p *picks, args []*vector.Vector, i, from, to int) error {
 		for {
 			found := find(args[0].Children[0], from, to, args[1], i)
 			if found < 0 {
@@ -78,7 +78,7 @@ func bindSortArray(c *function.Call) (*function.Bound, error) {
 		ascending, err = c.Constant(1, types.Boolean)
 		args[1] = types.Boolean
 	}
-	return bound(t, strictTotal, sorting(t.Elem, ascending == true, ascending == true), args...), err
+	return bound(t, function.Safe, sorting(t.Elem, ascending == true, ascending == true), args...), err
 }
 
 // sorting is the kernel that sorts each array and keeps the order of equal elements.

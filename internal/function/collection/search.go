@@ -30,19 +30,19 @@ func contains(elements *vector.Vector, from, to, found int) (bool, error) {
 
 func bindContains(c *function.Call) (*function.Bound, error) {
 	t, err := arrayAndElement(c, 1, widening)
-	return bound(types.Boolean, strictTotal, searching(t.Elem, contains), t, t.Elem), cmp.Or(refuseUntyped(c), err, c.Orderable(t))
+	return bound(types.Boolean, function.Safe, searching(t.Elem, contains), t, t.Elem), cmp.Or(refuseUntyped(c), err, c.Orderable(t))
 }
 
 func bindContainsKey(c *function.Call) (*function.Bound, error) {
 	t, err := mapArg(c, 0)
 	key, keyErr := widening.meet(c, t.Key, c.Args[1].Type, keyMismatch)
-	return bound(types.Boolean, strictTotal, searching(key, contains), types.MapOf(key, t.Elem), key),
+	return bound(types.Boolean, function.Safe, searching(key, contains), types.MapOf(key, t.Elem), key),
 		cmp.Or(refuseUntyped(c), err, keyErr, c.Orderable(key))
 }
 
 func bindPosition(c *function.Call) (*function.Bound, error) {
 	t, err := arrayAndElement(c, 1, tightest)
-	return bound(types.BigInt, strictTotal, searching(t.Elem, func(_ *vector.Vector, from, _, found int) (int64, error) {
+	return bound(types.BigInt, function.Safe, searching(t.Elem, func(_ *vector.Vector, from, _, found int) (int64, error) {
 		return int64(max(found-from+1, 0)), nil
 	}), t, t.Elem), cmp.Or(err, c.Orderable(t))
 }
@@ -52,7 +52,7 @@ func bindExtreme(sign int) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		t, err := orderableArray(c)
 		compare := comparerOf(t.Elem)
-		return bound(t.Elem, strictTotal, extracting(func(args []*vector.Vector, _, from, to int) (int, error) {
+		return bound(t.Elem, function.Safe, extracting(func(args []*vector.Vector, _, from, to int) (int, error) {
 			elements, best := args[0].Children[0], -1
 			for k := from; k < to; k++ {
 				if !elements.IsNull(k) && (best < 0 || sign*compare(elements, uint32(k), uint32(best)) > 0) {

@@ -2,6 +2,7 @@ package collection
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -39,10 +40,10 @@ func bindSequence(c *function.Call) (*function.Bound, error) {
 	if step == nil {
 		return nil, sqlerr.New("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES", "`%s` needs integers, or dates or timestamps with an interval as the step.", c.Name)
 	}
-	return bound(types.ArrayOf(t), function.Strict, func() function.Kernel { return sequences(step) }, args...), nil
+	return bound(types.ArrayOf(t), function.Strict, func() function.Kernel { return sequences(step, roomOf(c)) }, args...), nil
 }
 
-func sequences(step stepper) function.Kernel {
+func sequences(step stepper, room room) function.Kernel {
 	var lengths []int
 	return func(out *vector.Vector, args []*vector.Vector, n int) (err error) {
 		lengths = vector.Resized(lengths, n)
@@ -54,8 +55,9 @@ func sequences(step stepper) function.Kernel {
 			if lengths[i], err = step.length(args, i); err != nil {
 				return err
 			}
-			if made += lengths[i]; made > maxElements {
-				return tooManyElements("sequence")
+			made += lengths[i]
+			if err := room.check(made, out.Type.Elem); err != nil {
+				return err
 			}
 		}
 		values := out.Children[0]
@@ -64,7 +66,7 @@ func sequences(step stepper) function.Kernel {
 	}
 }
 
-// sequenceLength counts the values from start to stop, or at least more than maxElements.
+// sequenceLength counts the values from start to stop, up to more than there is ever room for.
 func sequenceLength(start, stop, step int64) (int, error) {
 	direction := int64(cmp.Compare(stop, start))
 	if direction == 0 {
@@ -73,7 +75,7 @@ func sequenceLength(start, stop, step int64) (int, error) {
 	if int64(cmp.Compare(step, 0)) != direction {
 		return 0, sqlerr.New("INVALID_PARAMETER_VALUE.STEP", "The step of `sequence` does not lead from its start to its stop.")
 	}
-	return int(min(uint64((stop-start)*direction)/uint64(step*direction), maxElements)) + 1, nil
+	return int(min(uint64((stop-start)*direction)/uint64(step*direction), math.MaxInt32-1)) + 1, nil
 }
 
 // unitStep is the default step.

@@ -11,7 +11,7 @@ import (
 
 func bindDistinct(c *function.Call) (*function.Bound, error) {
 	t, err := orderableArray(c)
-	return bound(t, strictTotal, rearrangingWith(distinct), t), err
+	return bound(t, function.Safe, rearrangingWith(distinct), t), err
 }
 
 func distinct() chooser {
@@ -39,7 +39,7 @@ func twoArrays(c *function.Call) (*types.Type, error) {
 
 func bindUnion(c *function.Call) (*function.Bound, error) {
 	t, err := twoArrays(c)
-	return bound(t, strictTotal, func() function.Kernel {
+	return bound(t, function.Safe, func() function.Kernel {
 		both, dropRepeats := []*vector.Vector{vector.New(t)}, rearranging(distinct())()
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			both[0].Reset()
@@ -55,7 +55,7 @@ func bindUnion(c *function.Call) (*function.Bound, error) {
 func bindMembership(wantMembers bool) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		t, err := twoArrays(c)
-		return bound(t, strictTotal, rearrangingWith(func() chooser {
+		return bound(t, function.Safe, rearrangingWith(func() chooser {
 			set := valueSet{signedZeros: true}
 			var taken []bool
 			return func(p *picks, args []*vector.Vector, i, from, to int) error {
@@ -77,7 +77,7 @@ func bindMembership(wantMembers bool) binder {
 
 func bindOverlap(c *function.Call) (*function.Bound, error) {
 	t, err := twoArrays(c)
-	return bound(types.Boolean, strictTotal, func() function.Kernel {
+	return bound(types.Boolean, function.Safe, func() function.Kernel {
 		set := valueSet{signedZeros: true}
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			return function.Fill(out, args, n, func(i int) (bool, error) { return overlap(&set, args[0], args[1], i) })

@@ -15,7 +15,7 @@ func bindShuffle(c *function.Call) (*function.Bound, error) {
 	if err == nil && len(c.Args) > 1 {
 		seed, err = c.Constant(1, types.BigInt)
 	}
-	return bound(t, strictTotal|function.Volatile, rearrangingWith(func() chooser {
+	return bound(t, function.Safe|function.Volatile, rearrangingWith(func() chooser {
 		below := rand.IntN
 		if seed, ok := seed.(int64); ok {
 			below = newTwister(seed).below

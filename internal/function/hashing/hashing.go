@@ -15,8 +15,6 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
-const safe = function.Strict | function.Total
-
 // Functions returns the family's entries.
 func Functions() []function.Function {
 	return []function.Function{
@@ -25,13 +23,13 @@ func Functions() []function.Function {
 		{Name: "xxhash64", Usage: "xxhash64(expr, ...)", Summary: "The 64-bit xxHash of the values, skipping NULLs.",
 			MinArgs: 1, MaxArgs: function.Many, Bind: bindRowHash[int64](types.BigInt, func() mixer { return new(xxHash) })},
 		{Name: "md5", Usage: "md5(bin)", Summary: "The MD5 digest in hexadecimal.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, safe, digestKernel(md5.New), types.Binary)},
+			Bind: function.Signature(types.String, function.Safe, digestKernel(md5.New), types.Binary)},
 		{Name: "sha1", Aliases: []string{"sha"}, Usage: "sha1(bin)", Summary: "The SHA-1 digest in hexadecimal.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, safe, digestKernel(sha1.New), types.Binary)},
+			Bind: function.Signature(types.String, function.Safe, digestKernel(sha1.New), types.Binary)},
 		{Name: "sha2", Usage: "sha2(bin, bits)", Summary: "The SHA-2 digest of 224, 256 (or 0), 384 or 512 bits in hexadecimal; NULL for other sizes.",
-			MinArgs: 2, MaxArgs: 2, Bind: function.Signature(types.String, safe, sha2Kernel, types.Binary, types.Int)},
+			MinArgs: 2, MaxArgs: 2, Bind: function.Signature(types.String, function.Safe, sha2Kernel, types.Binary, types.Int)},
 		{Name: "crc32", Usage: "crc32(bin)", Summary: "The CRC-32 checksum.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.BigInt, safe, function.Shared(checksum), types.Binary)},
+			Bind: function.Signature(types.BigInt, function.Safe, function.Shared(checksum), types.Binary)},
 		{Name: "aes_encrypt", Usage: "aes_encrypt(bin, key[, mode[, padding[, iv[, aad]]]])", MinArgs: 2, MaxArgs: 6,
 			Summary: "The value encrypted in the mode GCM (the default), CBC or ECB.", Bind: bindEncrypt},
 		{Name: "aes_decrypt", Usage: "aes_decrypt(bin, key[, mode[, padding[, aad]]])", MinArgs: 2, MaxArgs: 5,

@@ -20,17 +20,19 @@ const sparkVersion = "4.1.2 gsql"
 func Functions() []function.Function {
 	return []function.Function{
 		{Name: "typeof", Usage: "typeof(expr)", Summary: "The name of the type.", MinArgs: 1, MaxArgs: 1, Bind: bindTypeOf},
-		{Name: "version", Usage: "version()", Summary: "The release of Spark that gsql follows, and then the word gsql.", Bind: fixed(sparkVersion)},
-		{Name: "current_catalog", Usage: "current_catalog()", Summary: "The name of the one catalog, spark_catalog.", Bind: fixed("spark_catalog")},
+		{Name: "version", Usage: "version()", Summary: "The release of Spark that gsql follows, and then the word gsql.", Bind: function.Fixed(types.String, sparkVersion)},
+		{Name: "current_catalog", Usage: "current_catalog()", Summary: "The name of the one catalog, spark_catalog.", Bind: function.Fixed(types.String, "spark_catalog")},
 		{Name: "current_database", Aliases: []string{"current_schema"}, Usage: "current_database()", Summary: "The name of the database in use.",
-			Bind: func(c *function.Call) (*function.Bound, error) { return fixed(c.Env.Database)(c) }},
+			Bind: func(c *function.Call) (*function.Bound, error) {
+				return function.Fixed(types.String, c.Env.Database)(c)
+			}},
 		{Name: "current_user", Aliases: []string{"user", "session_user"}, Usage: "current_user()",
 			Summary: "The name of the operating system's user.", Bind: bindUser},
 		{Name: "uuid", Usage: "uuid()", Summary: "A random UUID of version 4. A seed is refused.", MaxArgs: 1, Bind: bindUUID},
 		{Name: "monotonically_increasing_id", Usage: "monotonically_increasing_id()",
 			Summary: "A number that no other row gets, and that increases within each worker.", Bind: bindIncreasingID},
 		{Name: "spark_partition_id", Usage: "spark_partition_id()", Summary: "Always 0: one machine counts as one partition.",
-			Bind: function.Signature(types.Int, function.Total, function.Shared(zeros))},
+			Bind: function.Fixed(types.Int, int32(0))},
 		{Name: "raise_error", Usage: "raise_error(message)", Summary: "Fails the query with the message.", MinArgs: 1, MaxArgs: 1,
 			Bind: function.Signature(types.Null, 0, function.Shared(raiseError), types.String)},
 		{Name: "assert_true", Usage: "assert_true(condition[, message])", Summary: "NULL if the condition is true, and otherwise an error.",
@@ -38,15 +40,11 @@ func Functions() []function.Function {
 	}
 }
 
-func fixed(s string) func(*function.Call) (*function.Bound, error) {
-	return function.Signature(types.String, function.Total, function.ConstantText(s), nil)
-}
-
 func bindTypeOf(c *function.Call) (*function.Bound, error) {
 	if c.Args[0].Type == nil {
 		return nil, c.WrongType(0, "a value")
 	}
-	return fixed(c.Args[0].Type.String())(c)
+	return function.Fixed(types.String, c.Args[0].Type.String())(c)
 }
 
 func bindUser(c *function.Call) (*function.Bound, error) {
@@ -54,7 +52,7 @@ func bindUser(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, sqlerr.New("CANNOT_FIND_USER", "The operating system has no name for this user: %w.", err)
 	}
-	return fixed(current.Username)(c)
+	return function.Fixed(types.String, current.Username)(c)
 }
 
 func bindUUID(c *function.Call) (*function.Bound, error) {
@@ -83,12 +81,6 @@ func bindIncreasingID(*function.Call) (*function.Bound, error) {
 		return nil
 	}
 	return &function.Bound{Result: types.BigInt, Traits: function.Volatile | function.Total, NewKernel: function.Shared(kernel)}, nil
-}
-
-func zeros(out *vector.Vector, _ []*vector.Vector, n int) error {
-	out.Resize(n)
-	clear(out.Data)
-	return nil
 }
 
 func userError(messages *vector.Vector, row int) error {

@@ -13,10 +13,10 @@ import (
 
 func choices() []function.Function {
 	return []function.Function{
-		entry("greatest(a, b, ...)", 2, function.Many, "The largest argument that is not NULL.", bindExtreme(1)),
-		entry("least(a, b, ...)", 2, function.Many, "The smallest argument that is not NULL.", bindExtreme(-1)),
-		entry("isnan(x)", 1, 1, "Whether x is NaN; false for NULL.", function.Signature(types.Boolean, function.Total, function.Shared(isNaN), types.Double)),
-		entry("nanvl(x, y)", 2, 2, "y where x is NaN, else x.", bindNaNValue),
+		function.Entry("greatest(a, b, ...)", 2, function.Many, bindExtreme(1), "The largest argument that is not NULL."),
+		function.Entry("least(a, b, ...)", 2, function.Many, bindExtreme(-1), "The smallest argument that is not NULL."),
+		function.Entry("isnan(x)", 1, 1, function.Signature(types.Boolean, function.Total, function.Shared(isNaN), types.Double), "Whether x is NaN; false for NULL."),
+		function.Entry("nanvl(x, y)", 2, 2, bindNaNValue, "y where x is NaN, else x."),
 	}
 }
 

@@ -17,11 +17,13 @@ import (
 
 func formats() []function.Function {
 	return []function.Function{
-		entry("to_number(text, format)", 2, 2, "Reads a decimal by a format such as '$9,999.99S'.", bindToNumber(false)),
-		entry("try_to_number(text, format)", 2, 2, "to_number, or NULL where the text does not match.", bindToNumber(true)),
-		entry("to_char(x, format)", 2, 2, "Writes a number by a format of to_number, a datetime by a pattern, or a binary as 'base64', 'hex' or 'utf-8'.",
-			bindToChar, "to_varchar"),
-		entry("format_number(x, digits or pattern)", 2, 2, "Writes a number with commas and fixed digits, or by a pattern such as '#,##0.00'.", bindFormatNumber),
+		function.Entry("to_number(text, format)", 2, 2, bindToNumber(false), "Reads a decimal by a format such as '$9,999.99S'."),
+		function.Entry("try_to_number(text, format)", 2, 2, bindToNumber(true), "to_number, or NULL where the text does not match."),
+		function.Entry("to_char(x, format)", 2, 2,
+			bindToChar, "Writes a number by a format of to_number, a datetime by a pattern, or a binary as 'base64', 'hex' or 'utf-8'.",
+			"to_varchar"),
+
+		function.Entry("format_number(x, digits or pattern)", 2, 2, bindFormatNumber, "Writes a number with commas and fixed digits, or by a pattern such as '#,##0.00'."),
 	}
 }
 
@@ -45,7 +47,7 @@ func bindToNumber(try bool) binder {
 		}
 		traits := function.Strict
 		if try {
-			traits = safe
+			traits = function.Safe
 		}
 		return function.Signature(types.Decimal(t.precision, t.scale), traits, widened(func(text string) (decimal.Int128, error) {
 			switch d, ok := t.parse(text); {
@@ -76,7 +78,7 @@ func bindToChar(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	return function.Signature(types.String, safe, func() function.Kernel {
+	return function.Signature(types.String, function.Safe, func() function.Kernel {
 		var reader cast.Widener[decimal.Int128]
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			values := reader.Read(args[0])
@@ -119,7 +121,7 @@ func bindBinaryToChar(c *function.Call) (*function.Bound, error) {
 	name, _ := value.(string)
 	switch strings.ToLower(name) {
 	case "hex":
-		return function.Signature(types.String, safe, function.Text1(appendHex), types.Binary, types.String)(c)
+		return function.Signature(types.String, function.Safe, function.Text1(appendHex), types.Binary, types.String)(c)
 	case "utf-8":
 		return function.Signature(types.String, function.Strict, function.Text1(appendUTF8), types.Binary, types.String)(c)
 	case "base64":

@@ -10,19 +10,19 @@ import (
 
 func mathematics() []function.Function {
 	return []function.Function{
-		entry("e()", 0, 0, "Euler's number.", fixed(types.Double, math.E)),
-		entry("pi()", 0, 0, "The ratio of a circle's circumference to its diameter.", fixed(types.Double, math.Pi)),
+		function.Entry("e()", 0, 0, function.Fixed(types.Double, math.E), "Euler's number."),
+		function.Entry("pi()", 0, 0, function.Fixed(types.Double, math.Pi), "The ratio of a circle's circumference to its diameter."),
 		unary("sqrt", "The square root of x.", math.Sqrt),
 		unary("cbrt", "The cube root of x.", math.Cbrt),
 		unary("exp", "e to the power of x.", math.Exp),
 		unary("expm1", "exp(x) - 1.", math.Expm1),
-		entry("pow(x, y)", 2, 2, "x to the power of y.", ofTwo(power), "power"),
-		entry("hypot(x, y)", 2, 2, "The square root of x*x + y*y.", ofTwo(math.Hypot)),
-		entry("ln(x)", 1, 1, "The natural logarithm; NULL unless x is positive.", logarithm(0, math.Log)),
-		entry("log([base, ]x)", 1, 2, "The logarithm to a base, by default e; NULL unless both are positive.", bindLog),
-		entry("log2(x)", 1, 1, "The logarithm to base 2.", logarithm(0, func(x float64) float64 { return math.Log(x) / math.Ln2 })),
-		entry("log10(x)", 1, 1, "The logarithm to base 10.", logarithm(0, log10)),
-		entry("log1p(x)", 1, 1, "ln(1 + x).", logarithm(-1, math.Log1p)),
+		function.Entry("pow(x, y)", 2, 2, ofTwo(power), "x to the power of y.", "power"),
+		function.Entry("hypot(x, y)", 2, 2, ofTwo(math.Hypot), "The square root of x*x + y*y."),
+		function.Entry("ln(x)", 1, 1, logarithm(0, math.Log), "The natural logarithm; NULL unless x is positive."),
+		function.Entry("log([base, ]x)", 1, 2, bindLog, "The logarithm to a base, by default e; NULL unless both are positive."),
+		function.Entry("log2(x)", 1, 1, logarithm(0, func(x float64) float64 { return math.Log(x) / math.Ln2 }), "The logarithm to base 2."),
+		function.Entry("log10(x)", 1, 1, logarithm(0, log10), "The logarithm to base 10."),
+		function.Entry("log1p(x)", 1, 1, logarithm(-1, math.Log1p), "ln(1 + x)."),
 		unary("sin", "The sine of x radians.", math.Sin),
 		unary("cos", "The cosine of x radians.", math.Cos),
 		unary("tan", "The tangent of x radians.", math.Tan),
@@ -32,7 +32,7 @@ func mathematics() []function.Function {
 		unary("asin", "The inverse sine, in radians.", math.Asin),
 		unary("acos", "The inverse cosine, in radians.", math.Acos),
 		unary("atan", "The inverse tangent, in radians.", math.Atan),
-		entry("atan2(y, x)", 2, 2, "The angle of the point (x, y), in radians.", ofTwo(func(y, x float64) float64 { return math.Atan2(y+0, x+0) })),
+		function.Entry("atan2(y, x)", 2, 2, ofTwo(func(y, x float64) float64 { return math.Atan2(y+0, x+0) }), "The angle of the point (x, y), in radians."),
 		unary("sinh", "The hyperbolic sine.", math.Sinh),
 		unary("cosh", "The hyperbolic cosine.", math.Cosh),
 		unary("tanh", "The hyperbolic tangent.", math.Tanh),
@@ -41,19 +41,19 @@ func mathematics() []function.Function {
 		unary("atanh", "The inverse hyperbolic tangent.", math.Atanh),
 		unary("degrees", "x radians in degrees.", func(x float64) float64 { return x * (180 / math.Pi) }),
 		unary("radians", "x degrees in radians.", func(x float64) float64 { return x * (math.Pi / 180) }),
-		entry("sign(x)", 1, 1, "-1.0, 0.0 or 1.0 as a number or interval is negative, zero or positive.", bindSign, "signum"),
-		entry("factorial(n)", 1, 1, "The product of 1 to n; NULL unless n is from 0 to 20.",
-			function.Signature(types.BigInt, safe, function.Map1(factorial), types.Int)),
-		entry("width_bucket(x, from, to, n)", 4, 4, "Which of n equal buckets x falls in; 0 before them and n+1 after.", bindWidthBucket),
+		function.Entry("sign(x)", 1, 1, bindSign, "-1.0, 0.0 or 1.0 as a number or interval is negative, zero or positive.", "signum"),
+		function.Entry("factorial(n)", 1, 1, function.Signature(types.BigInt, function.Safe, function.Map1(factorial), types.Int), "The product of 1 to n; NULL unless n is from 0 to 20."),
+
+		function.Entry("width_bucket(x, from, to, n)", 4, 4, bindWidthBucket, "Which of n equal buckets x falls in; 0 before them and n+1 after."),
 	}
 }
 
 func unary(name, summary string, f func(float64) float64) function.Function {
-	return entry(name+"(x)", 1, 1, summary, ofOne(f))
+	return function.Entry(name+"(x)", 1, 1, ofOne(f), summary)
 }
 
 func ofOne(f func(float64) float64) binder {
-	return function.Signature(types.Double, safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+	return function.Signature(types.Double, function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
 		out.Resize(n)
 		out.MergeNulls(args...)
 		results := vector.Values[float64](out)
@@ -65,12 +65,12 @@ func ofOne(f func(float64) float64) binder {
 }
 
 func ofTwo(f func(x, y float64) float64) binder {
-	return function.Signature(types.Double, safe, function.Map2(func(x, y float64) (float64, error) { return f(x, y), nil }), types.Double)
+	return function.Signature(types.Double, function.Safe, function.Map2(func(x, y float64) (float64, error) { return f(x, y), nil }), types.Double)
 }
 
 // logarithm gives NULL at and below the edge of its domain.
 func logarithm(edge float64, f func(float64) float64) binder {
-	return function.Signature(types.Double, safe, function.Map1(func(x float64) (float64, error) {
+	return function.Signature(types.Double, function.Safe, function.Map1(func(x float64) (float64, error) {
 		if x <= edge {
 			return 0, function.ErrNull
 		}
@@ -82,7 +82,7 @@ func bindLog(c *function.Call) (*function.Bound, error) {
 	if len(c.Args) == 1 {
 		return logarithm(0, math.Log)(c)
 	}
-	return function.Signature(types.Double, safe, function.Map2(func(base, x float64) (float64, error) {
+	return function.Signature(types.Double, function.Safe, function.Map2(func(base, x float64) (float64, error) {
 		if base <= 0 || x <= 0 {
 			return 0, function.ErrNull
 		}
@@ -111,7 +111,7 @@ func isANSIInterval(t *types.Type) bool { return t.IsInterval() && t.Kind != typ
 
 func bindSign(c *function.Call) (*function.Bound, error) {
 	if t := c.Args[0].Type; isANSIInterval(t) {
-		return function.Signature(types.Double, safe, widened(func(x int64) (float64, error) { return sign(float64(x)), nil }), t)(c)
+		return function.Signature(types.Double, function.Safe, widened(func(x int64) (float64, error) { return sign(float64(x)), nil }), t)(c)
 	}
 	return ofOne(sign)(c)
 }
@@ -138,7 +138,7 @@ func bindWidthBucket(c *function.Call) (*function.Bound, error) {
 }
 
 func widthBucketOf[T int32 | int64 | float64](t *types.Type) binder {
-	return function.Signature(types.BigInt, safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
+	return function.Signature(types.BigInt, function.Safe, function.Shared(func(out *vector.Vector, args []*vector.Vector, n int) error {
 		x, from, to, count := vector.Values[T](args[0]), vector.Values[T](args[1]), vector.Values[T](args[2]), vector.Values[int64](args[3])
 		return function.Fill(out, args, n, func(i int) (int64, error) {
 			return widthBucket(float64(x[i]), float64(from[i]), float64(to[i]), count[i])

@@ -15,31 +15,31 @@ import (
 
 type binder = func(*function.Call) (*function.Bound, error)
 
-// safe are the traits of a function that keeps NULLs and cannot fail.
-const safe = function.Strict | function.Total
-
 // Functions returns the entries of this family.
 func Functions() []function.Function {
 	return slices.Concat(rounding(), mathematics(), choices(), radixes(), randoms(), formats(), casts())
 }
 
-// entry takes the function's name from its usage.
-func entry(usage string, minArgs, maxArgs int, summary string, bind binder, aliases ...string) function.Function {
-	name, _, _ := strings.Cut(usage, "(")
-	return function.Function{
-		Name: name, Aliases: aliases, Usage: usage, Summary: summary, MinArgs: minArgs, MaxArgs: maxArgs,
-		Bind: function.WithoutLambdas(bind),
-	}
+// castTypes have a function of their name that casts to them.
+var castTypes = []*types.Type{
+	types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
+	types.Decimal(10, 0), types.String, types.Binary, types.Date, types.Timestamp,
+}
+
+func castName(t *types.Type) string {
+	name, _, _ := strings.Cut(t.String(), "(")
+	return name
+}
+
+// SpellsCast reports whether the function of that name is a cast, as date(x) is.
+func SpellsCast(name string) bool {
+	return slices.ContainsFunc(castTypes, func(t *types.Type) bool { return castName(t) == name })
 }
 
 func casts() []function.Function {
 	var entries []function.Function
-	for _, t := range []*types.Type{
-		types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
-		types.Decimal(10, 0), types.String, types.Binary, types.Date, types.Timestamp,
-	} {
-		name, _, _ := strings.Cut(t.String(), "(")
-		entries = append(entries, entry(name+"(x)", 1, 1, "CAST(x AS "+t.SQL()+").", bindCast(t)))
+	for _, t := range castTypes {
+		entries = append(entries, function.Entry(castName(t)+"(x)", 1, 1, bindCast(t), "CAST(x AS "+t.SQL()+")."))
 	}
 	return entries
 }
@@ -47,25 +47,18 @@ func casts() []function.Function {
 // bindCast leaves the work to the cast that the binder puts on the argument.
 func bindCast(t *types.Type) binder {
 	return func(c *function.Call) (*function.Bound, error) {
-		if word, ok := c.Args[0].Value.(string); ok && c.Args[0].Constant && c.Args[0].Type.Kind == types.KindString && t.IsDatetime() {
+		if word, ok := c.Args[0].Text(); ok && t.IsDatetime() {
 			switch instant, local, special := datetime.ParseSpecial(word, c.Env.Now, c.Env.Zone); {
 			case special && t.Kind == types.KindDate:
 				days, _ := datetime.Split(local)
-				return fixed(t, days)(c)
+				return function.Fixed(t, days)(c)
 			case special:
-				return fixed(t, instant)(c)
+				return function.Fixed(t, instant)(c)
 			}
 		}
 		_, err := cast.New(c.Args[0].Type, t, cast.Options{})
-		return &function.Bound{Args: []*types.Type{t}, Result: t, Traits: safe, NewKernel: function.Identity}, err
+		return &function.Bound{Args: []*types.Type{t}, Result: t, Traits: function.Safe, NewKernel: function.Identity}, err
 	}
-}
-
-// fixed binds a function that has one value, whatever its arguments.
-func fixed[T vector.Fixed](t *types.Type, value T) binder {
-	return function.Signature(t, function.Total, function.Shared(func(out *vector.Vector, _ []*vector.Vector, n int) error {
-		return function.Fill(out, nil, n, func(int) (T, error) { return value, nil })
-	}), nil)
 }
 
 // widened is function.Map1 for an argument and a result of any width.

@@ -17,17 +17,16 @@ import (
 
 func radixes() []function.Function {
 	return []function.Function{
-		entry("bit_count(x)", 1, 1, "The number of set bits in an integer widened to 64 bits, or in a boolean.", bindBitCount),
-		entry("bit_get(x, position)", 2, 2, "One bit of an integer; position 0 is the lowest.", bindBitGet, "getbit"),
-		entry("bitmap_bucket_number(n)", 1, 1, "Which bitmap of 32768 bits holds n.", function.Signature(types.BigInt, safe, function.Map1(bitmapBucket), types.BigInt)),
-		entry("bitmap_bit_position(n)", 1, 1, "Which bit of its bitmap stands for n.", function.Signature(types.BigInt, safe, function.Map1(bitmapPosition), types.BigInt)),
-		entry("bitmap_count(bitmap)", 1, 1, "The number of set bits in a binary.", bindBitmapCount),
-		entry("bin(n)", 1, 1, "A BIGINT in base 2.", function.Signature(types.String, safe, unsignedText(2), types.BigInt)),
-		entry("hex(x)", 1, 1, "A BIGINT, or the bytes of a string or binary, in base 16.", bindHex),
-		entry("unhex(text)", 1, 1, "The bytes that hexadecimal digits stand for; NULL for any other text.",
-			function.Signature(types.Binary, safe, function.Text1(unhex), types.String)),
-		entry("conv(text, from, to)", 3, 3, "Converts a 64-bit number between bases from 2 to 36; a negative `to` gives a signed result.",
-			function.Signature(types.String, function.Strict, function.Text3(conv), types.String, types.Int)),
+		function.Entry("bit_count(x)", 1, 1, bindBitCount, "The number of set bits in an integer widened to 64 bits, or in a boolean."),
+		function.Entry("bit_get(x, position)", 2, 2, bindBitGet, "One bit of an integer; position 0 is the lowest.", "getbit"),
+		function.Entry("bitmap_bucket_number(n)", 1, 1, function.Signature(types.BigInt, function.Safe, function.Map1(bitmapBucket), types.BigInt), "Which bitmap of 32768 bits holds n."),
+		function.Entry("bitmap_bit_position(n)", 1, 1, function.Signature(types.BigInt, function.Safe, function.Map1(bitmapPosition), types.BigInt), "Which bit of its bitmap stands for n."),
+		function.Entry("bitmap_count(bitmap)", 1, 1, bindBitmapCount, "The number of set bits in a binary."),
+		function.Entry("bin(n)", 1, 1, function.Signature(types.String, function.Safe, unsignedText(2), types.BigInt), "A BIGINT in base 2."),
+		function.Entry("hex(x)", 1, 1, bindHex, "A BIGINT, or the bytes of a string or binary, in base 16."),
+		function.Entry("unhex(text)", 1, 1, function.Signature(types.Binary, function.Safe, function.Text1(unhex), types.String), "The bytes that hexadecimal digits stand for; NULL for any other text."),
+
+		function.Entry("conv(text, from, to)", 3, 3, function.Signature(types.String, function.Strict, function.Text3(conv), types.String, types.Int), "Converts a 64-bit number between bases from 2 to 36; a negative `to` gives a signed result."),
 	}
 }
 
@@ -36,7 +35,7 @@ func bindBitCount(c *function.Call) (*function.Bound, error) {
 		return nil, c.WrongType(0, "an integer or a boolean")
 	}
 	kernel := widened(func(n int64) (int64, error) { return int64(bits.OnesCount64(uint64(n))), nil })
-	return &function.Bound{Result: types.Int, Traits: safe, NewKernel: kernel}, nil
+	return &function.Bound{Result: types.Int, Traits: function.Safe, NewKernel: kernel}, nil
 }
 
 func bindBitGet(c *function.Call) (*function.Bound, error) {
@@ -82,7 +81,7 @@ func bindBitmapCount(c *function.Call) (*function.Bound, error) {
 	if c.Args[0].Type.Kind != types.KindBinary {
 		return nil, c.WrongType(0, "BINARY")
 	}
-	return function.Signature(types.BigInt, safe, function.Map1(func(bitmap string) (count int64, _ error) {
+	return function.Signature(types.BigInt, function.Safe, function.Map1(func(bitmap string) (count int64, _ error) {
 		for _, b := range []byte(bitmap) {
 			count += int64(bits.OnesCount8(b))
 		}
@@ -115,11 +114,11 @@ func appendHex(dst []byte, data string) ([]byte, error) {
 func bindHex(c *function.Call) (*function.Bound, error) {
 	switch t := c.Args[0].Type; {
 	case t.IsNumeric():
-		return function.Signature(types.String, safe, unsignedText(16), types.BigInt)(c)
+		return function.Signature(types.String, function.Safe, unsignedText(16), types.BigInt)(c)
 	case t.Kind == types.KindBinary:
-		return function.Signature(types.String, safe, function.Text1(appendHex), t)(c)
+		return function.Signature(types.String, function.Safe, function.Text1(appendHex), t)(c)
 	}
-	return function.Signature(types.String, safe, function.Text1(appendHex), types.String)(c)
+	return function.Signature(types.String, function.Safe, function.Text1(appendHex), types.String)(c)
 }
 
 func unhex(dst []byte, text string) ([]byte, error) {

@@ -3,7 +3,6 @@ package numeric
 import (
 	"math"
 	"math/rand/v2"
-	"sync"
 
 	"github.com/gsql/gsql/internal/cast"
 	"github.com/gsql/gsql/internal/function"
@@ -15,9 +14,9 @@ import (
 
 func randoms() []function.Function {
 	return []function.Function{
-		entry("rand([seed])", 0, 1, "A random double from 0 up to 1.", bindRandom((*generator).uniform), "random"),
-		entry("randn([seed])", 0, 1, "A random double from the standard normal distribution.", bindRandom((*generator).normal)),
-		entry("uniform(min, max[, seed])", 2, 3, "A random number between two constants, in their common type.", bindUniform),
+		function.Entry("rand([seed])", 0, 1, bindRandom((*generator).uniform), "A random double from 0 up to 1.", "random"),
+		function.Entry("randn([seed])", 0, 1, bindRandom((*generator).normal), "A random double from the standard normal distribution."),
+		function.Entry("uniform(min, max[, seed])", 2, 3, bindUniform, "A random number between two constants, in their common type."),
 	}
 }
 
@@ -28,15 +27,12 @@ func bindRandom(draw func(*generator) float64) binder {
 	}
 }
 
-// randomKernel draws a double per row. With a seed, which is argument i, all workers
-// share one sequence: the one that Spark gives its first partition.
+// randomKernel draws a double per row. With a seed, which is argument i, the engine
+// runs one kernel over all rows, which get the sequence of Spark's first partition.
 func randomKernel(c *function.Call, i int, draw func(*generator) float64) (func() function.Kernel, error) {
 	drawing := func(seed int64) function.Kernel {
-		var lock sync.Mutex
 		source := &generator{bits: xorshift.New(seed)}
 		return func(out *vector.Vector, _ []*vector.Vector, n int) error {
-			lock.Lock()
-			defer lock.Unlock()
 			return function.Fill(out, nil, n, func(int) (float64, error) { return draw(source), nil })
 		}
 	}
@@ -50,7 +46,7 @@ func randomKernel(c *function.Call, i int, draw func(*generator) float64) (func(
 		return nil, c.WrongType(i, "INT or BIGINT")
 	}
 	seed, _ := vector.AsInt64(c.Args[i].Value)
-	return function.Shared(drawing(seed)), nil
+	return func() function.Kernel { return drawing(seed) }, nil
 }
 
 func bindUniform(c *function.Call) (*function.Bound, error) {

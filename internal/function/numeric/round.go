@@ -12,10 +12,10 @@ import (
 
 func rounding() []function.Function {
 	return []function.Function{
-		entry("round(x[, digits])", 1, 2, "x rounded to digits after the point; ties go away from zero.", bindRound(decimal.HalfUp)),
-		entry("bround(x[, digits])", 1, 2, "x rounded to digits after the point; ties go to an even digit.", bindRound(decimal.HalfEven)),
-		entry("ceil(x[, digits])", 1, 2, "x rounded up.", bindDirected(decimal.Ceiling, math.Ceil), "ceiling"),
-		entry("floor(x[, digits])", 1, 2, "x rounded down.", bindDirected(decimal.Floor, math.Floor)),
+		function.Entry("round(x[, digits])", 1, 2, bindRound(decimal.HalfUp), "x rounded to digits after the point; ties go away from zero."),
+		function.Entry("bround(x[, digits])", 1, 2, bindRound(decimal.HalfEven), "x rounded to digits after the point; ties go to an even digit."),
+		function.Entry("ceil(x[, digits])", 1, 2, bindDirected(decimal.Ceiling, math.Ceil), "x rounded up.", "ceiling"),
+		function.Entry("floor(x[, digits])", 1, 2, bindDirected(decimal.Floor, math.Floor), "x rounded down."),
 		unary("rint", "The whole double nearest to x; ties go to an even one.", math.RoundToEven),
 	}
 }
@@ -43,7 +43,7 @@ func bindRound(mode decimal.Rounding) binder {
 			return nil, err
 		}
 		digits, _, err := digitsArgument(c)
-		b := &function.Bound{Args: args, Result: t, Traits: safe}
+		b := &function.Bound{Args: args, Result: t, Traits: function.Safe}
 		switch {
 		case t.Kind == types.KindDecimal:
 			roundDecimal(b, digits, mode)
@@ -121,14 +121,14 @@ func bindDirected(mode decimal.Rounding, round func(float64) float64) binder {
 		case len(c.Args) == 2:
 			return bindDirectedDigits(c, mode)
 		case t.IsIntegral():
-			return function.Signature(types.BigInt, safe, function.Identity, types.BigInt)(c)
+			return function.Signature(types.BigInt, function.Safe, function.Identity, types.BigInt)(c)
 		case t.Kind == types.KindDecimal && t.Scale == 0:
-			return function.Signature(t, safe, function.Identity, t)(c)
+			return function.Signature(t, function.Safe, function.Identity, t)(c)
 		case t.Kind == types.KindDecimal:
 			return bindDirectedDigits(c, mode)
 		}
 		kernel := function.Map1(func(f float64) (int64, error) { return saturated(round(f)), nil })
-		return function.Signature(types.BigInt, safe, kernel, types.Double)(c)
+		return function.Signature(types.BigInt, function.Safe, kernel, types.Double)(c)
 	}
 }
 
@@ -141,7 +141,7 @@ func bindDirectedDigits(c *function.Call, mode decimal.Rounding) (*function.Boun
 	if err != nil {
 		return nil, err
 	}
-	b := &function.Bound{Args: []*types.Type{t, types.Int}[:len(c.Args)], Traits: safe}
+	b := &function.Bound{Args: []*types.Type{t, types.Int}[:len(c.Args)], Traits: function.Safe}
 	roundDecimal(b, digits, mode)
 	return b, nil
 }

@@ -44,7 +44,7 @@ func tried(op operation) binder {
 		if err != nil {
 			return nil, err
 		}
-		b.Traits = safe
+		b.Traits = function.Safe
 		// A cast that fails must give NULL too.
 		for i, to := range b.Args {
 			if from := c.Args[i].Type; !cast.Total(from, to) {

@@ -46,7 +46,7 @@ func bitwise(op bitOperation, t *types.Type, arity int) *function.Bound {
 		return nil
 	}
 	kernel := byWidth(t, bitKernel[int8](op), bitKernel[int16](op), bitKernel[int32](op), bitKernel[int64](op))
-	return &function.Bound{Args: both(t)[:arity], Result: t, Traits: safe, NewKernel: kernel}
+	return &function.Bound{Args: both(t)[:arity], Result: t, Traits: function.Safe, NewKernel: kernel}
 }
 
 func bitKernel[T vector.Integer](op bitOperation) func() function.Kernel {
@@ -71,9 +71,9 @@ func bitKernel[T vector.Integer](op bitOperation) func() function.Kernel {
 func bindShift(op bitOperation) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		if c.Args[0].Type.Kind == types.KindBigInt {
-			return function.Signature(types.BigInt, safe, shiftKernel[int64, uint64](op), types.BigInt, types.Int)(c)
+			return function.Signature(types.BigInt, function.Safe, shiftKernel[int64, uint64](op), types.BigInt, types.Int)(c)
 		}
-		return function.Signature(types.Int, safe, shiftKernel[int32, uint32](op), types.Int)(c)
+		return function.Signature(types.Int, function.Safe, shiftKernel[int32, uint32](op), types.Int)(c)
 	}
 }
 

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
@@ -37,7 +38,7 @@ func (r relation) bind(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &function.Bound{Args: both(t), Result: types.Boolean, Traits: safe}
+	b := &function.Bound{Args: both(t), Result: types.Boolean, Traits: function.Safe, Replaced: r.wholeBound(c, t)}
 	// A constant goes right. Between two columns, there is no loop for "greater".
 	left, right := c.Args[0].Constant, c.Args[1].Constant
 	if !right && (left || r.test == greater) {
@@ -46,6 +47,27 @@ func (r relation) bind(c *function.Call) (*function.Bound, error) {
 	}
 	b.NewKernel = function.Shared(r.kernel(t, right))
 	return b, nil
+}
+
+// wholeBound handles an integer that is ordered against a decimal literal with more digits
+// than t keeps. Rounding the literal to t could change the answer, and the right whole number cannot.
+func (r relation) wholeBound(c *function.Call, t *types.Type) map[int]any {
+	for side, seen := range []relation{r.mirrored(), r} {
+		literal := c.Args[side]
+		value, isWide := literal.Value.(wide)
+		if !isWide || !literal.Literal || r.test == equal || !c.Args[1-side].Type.IsIntegral() || literal.Type.Scale <= t.Scale {
+			continue
+		}
+		rounding := decimal.Floor
+		if seen.test == less {
+			rounding = decimal.Ceiling
+		}
+		whole, _ := decimal.Round(value, literal.Type.Scale, 0, rounding)
+		if bound, err := cast.Value(whole, types.Decimal(types.MaxPrecision, 0), t, cast.Options{}); err == nil {
+			return map[int]any{side: bound}
+		}
+	}
+	return nil
 }
 
 // comparedType returns the type to which both sides are cast.

@@ -61,7 +61,7 @@ func (a arithmetic) bindTemporalSum() (*function.Bound, error) {
 		return a.bindMovedText()
 	case a.left.Kind == types.KindDate && a.right.IsIntegral() && a.right.Kind != types.KindBigInt:
 		return &function.Bound{
-			Args: []*types.Type{types.Date, types.Int}, Result: types.Date, Traits: safe,
+			Args: []*types.Type{types.Date, types.Int}, Result: types.Date, Traits: function.Safe,
 			NewKernel: looping(addDays[int32](a.direction(), 1), failures{}),
 		}, nil
 	case a.left.Kind == types.KindDate:
@@ -119,7 +119,7 @@ func (a arithmetic) bindMove(point, interval *types.Type) *function.Bound {
 	}
 	b := &function.Bound{Args: []*types.Type{point, interval}, Result: point, Traits: function.Strict}
 	if point.Kind == types.KindDate && interval.Kind == types.KindDayTime {
-		b.Traits, b.NewKernel = safe, looping(addDays[int64](a.direction(), datetime.MicrosPerDay), failures{})
+		b.Traits, b.NewKernel = function.Safe, looping(addDays[int64](a.direction(), datetime.MicrosPerDay), failures{})
 		return b
 	}
 	switch zone := a.clock(point); {

@@ -33,7 +33,7 @@ func bindIn(c *function.Call) (*function.Bound, error) {
 		}
 	}
 	if len(c.Args) > 1 && !hasNull {
-		b.Traits = safe
+		b.Traits = function.Safe
 	}
 	b.NewKernel, b.Prepared = inSet(items, hasNull), true
 	return b, c.Orderable(t)

@@ -49,7 +49,7 @@ func Functions() []function.Function {
 		entry(">", 2, "a > b", "Whether a is greater than b.", relation{test: greater}.bind),
 		entry(">=", 2, "a >= b", "Whether a is at least b.", relation{test: less, negated: true}.bind),
 		entry("<=>", 2, "a <=> b", "Whether a equals b, where NULL equals NULL.", bindNullSafeEqual, "equal_null"),
-		entry("not", 1, "not x", "The opposite of a boolean.", function.Signature(types.Boolean, safe, function.Shared(not), types.Boolean), "!"),
+		entry("not", 1, "not x", "The opposite of a boolean.", function.Signature(types.Boolean, function.Safe, function.Shared(not), types.Boolean), "!"),
 		entry("isnull", 1, "isnull(x)", "Whether x is NULL.", bindNullTest(true)),
 		entry("isnotnull", 1, "isnotnull(x)", "Whether x is not NULL.", bindNullTest(false)),
 		{Name: "in", Usage: "x in (a, ...)", Summary: "Whether x equals any item of the list.", MinArgs: 1, MaxArgs: function.Many,
@@ -57,12 +57,9 @@ func Functions() []function.Function {
 	}
 }
 
-// safe are the traits of an operator that keeps NULLs and cannot fail.
-const safe = function.Strict | function.Total
-
 func traits(total bool) function.Traits {
 	if total {
-		return safe
+		return function.Safe
 	}
 	return function.Strict
 }

@@ -102,7 +102,7 @@ func bindOutermost(kind json.Kind, result *types.Type, appendResult func(*vector
 		}
 	}
 	return func(c *function.Call) (*function.Bound, error) {
-		return &function.Bound{Args: []*types.Type{types.String}, Result: result, Traits: function.Strict | function.Total, NewKernel: newKernel}, checkText(c)
+		return &function.Bound{Args: []*types.Type{types.String}, Result: result, Traits: function.Safe, NewKernel: newKernel}, checkText(c)
 	}
 }
 

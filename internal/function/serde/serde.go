@@ -22,7 +22,7 @@ func Functions() []function.Function {
 			Summary: "Reads JSON text as a struct, array or map.",
 		},
 		{
-			Name: "to_json", Usage: "to_json(value[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindToJSON,
+			Name: "to_json", Usage: "to_json(value[, options])", MinArgs: 1, MaxArgs: 2, Bind: printing(bindToJSON),
 			Summary: "Writes a struct, array or map as JSON text.",
 		},
 		{
@@ -31,7 +31,7 @@ func Functions() []function.Function {
 		},
 		{
 			Name: "get_json_object", Usage: "get_json_object(json, path)", MinArgs: 2, MaxArgs: 2,
-			Bind:    function.Signature(types.String, function.Strict|function.Total, newPathKernel, types.String),
+			Bind:    function.StringsOnly(0, function.Signature(types.String, function.Safe, newPathKernel, types.String)),
 			Summary: "Returns the text that a path such as $.a[0] finds in JSON, or NULL.",
 		},
 		{
@@ -53,7 +53,7 @@ func Functions() []function.Function {
 			Summary: "Reads one CSV record as a struct.",
 		},
 		{
-			Name: "to_csv", Usage: "to_csv(struct[, options])", MinArgs: 1, MaxArgs: 2, Bind: bindToCSV,
+			Name: "to_csv", Usage: "to_csv(struct[, options])", MinArgs: 1, MaxArgs: 2, Bind: printing(bindToCSV),
 			Summary: "Writes a struct as one CSV record.",
 		},
 		{
@@ -162,7 +162,7 @@ func bindFromCSV(c *function.Call) (*function.Bound, error) {
 
 // printer is the Bound of to_json and to_csv. Each worker has a copy of the encoder.
 func printer[E any](encoder E, appendRow func(e *E, dst []byte, v *vector.Vector, i int) []byte) *function.Bound {
-	return &function.Bound{Result: types.String, Traits: function.Strict | function.Total, NewKernel: func() function.Kernel {
+	return &function.Bound{Result: types.String, Traits: function.Safe, NewKernel: func() function.Kernel {
 		e := encoder
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			return function.FillText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) { return appendRow(&e, dst, args[0], i), nil })
@@ -170,8 +170,18 @@ func printer[E any](encoder E, appendRow func(e *E, dst []byte, v *vector.Vector
 	}}
 }
 
+// printing lets the Bind of to_json or to_csv assume a value that has a type.
+func printing(bind func(*function.Call) (*function.Bound, error)) func(*function.Call) (*function.Bound, error) {
+	return function.WithoutLambdas(func(c *function.Call) (*function.Bound, error) {
+		if c.Args[0].Type.Kind == types.KindNull {
+			return function.Fixed(types.String, nil)(c)
+		}
+		return bind(c)
+	})
+}
+
 func bindToJSON(c *function.Call) (*function.Bound, error) {
-	t := cmp.Or(c.Args[0].Type, types.Null)
+	t := c.Args[0].Type
 	if !t.IsNested() {
 		return nil, notNested(c, t)
 	}
@@ -184,7 +194,7 @@ func bindToJSON(c *function.Call) (*function.Bound, error) {
 }
 
 func bindToCSV(c *function.Call) (*function.Bound, error) {
-	if t := cmp.Or(c.Args[0].Type, types.Null); t.Kind != types.KindStruct {
+	if t := c.Args[0].Type; t.Kind != types.KindStruct {
 		return nil, sqlerr.New("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "`to_csv` works on a struct, but not on %s.", t.SQL())
 	}
 	o, err := readOptions(c, 1)
@@ -214,6 +224,6 @@ func bindSchemaOf(infer func(string, source.Options) (*types.Type, error)) func(
 		}
 		name := t.SQL()
 		kernel := function.Text1(func(dst []byte, _ string) ([]byte, error) { return append(dst, name...), nil })
-		return &function.Bound{Result: types.String, Traits: function.Strict | function.Total, NewKernel: kernel}, nil
+		return &function.Bound{Result: types.String, Traits: function.Safe, NewKernel: kernel}, nil
 	}
 }

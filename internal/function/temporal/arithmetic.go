@@ -14,18 +14,22 @@ import (
 func arithmeticFunctions() []function.Function {
 	addMonths := function.Map2(func(days, n int32) (int32, error) { return datetime.AddMonths(days, int(n)) })
 	return []function.Function{
-		entry("date_add(date, days) or date_add(unit, n, timestamp)", "The date some days later; with a unit, as timestampadd.", 2, 3,
-			withOrWithoutUnit(bindTimestampAdd, shiftDays(1)), "dateadd"),
-		entry("date_sub(date, days)", "The date some days earlier.", 2, 2, shiftDays(-1)),
-		entry("datediff(end, start) or datediff(unit, start, end)", "The days from start to end; with a unit, as timestampdiff.", 2, 3,
-			withOrWithoutUnit(bindTimestampDiff, function.Signature(types.Int, safe, addTimes(-1), types.Date)), "date_diff"),
-		entry("timestampadd(unit, n, timestamp)", "The timestamp n units later.", 3, 3, bindTimestampAdd),
-		entry("timestampdiff(unit, start, end)", "The whole units from start to end, on the session's clock.", 3, 3, bindTimestampDiff, "timediff"),
-		entry("add_months(date, months)", "The date some months later, or the last day of a month that is too short.", 2, 2,
-			function.Signature(types.Date, function.Strict, addMonths, types.Date, types.Int)),
-		entry("months_between(end, start[, roundOff])", "The months from start to end, with a fraction in months of 31 days.", 2, 3, bindMonthsBetween),
-		entry("last_day(date)", "The last day of the month.", 1, 1, function.Signature(types.Date, safe, function.Shared(each(lastDay)), types.Date)),
-		entry("next_day(date, dayOfWeek)", "The first later date that falls on the named day of the week.", 2, 2, bindNextDay),
+		function.Entry("date_add(date, days) or date_add(unit, n, timestamp)", 2, 3,
+			withOrWithoutUnit(bindTimestampAdd, shiftDays(1)), "The date some days later; with a unit, as timestampadd.",
+			"dateadd"),
+
+		function.Entry("date_sub(date, days)", 2, 2, shiftDays(-1), "The date some days earlier."),
+		function.Entry("datediff(end, start) or datediff(unit, start, end)", 2, 3,
+			withOrWithoutUnit(bindTimestampDiff, function.Signature(types.Int, function.Safe, addTimes(-1), types.Date)), "The days from start to end; with a unit, as timestampdiff.",
+			"date_diff"),
+
+		function.Entry("timestampadd(unit, n, timestamp)", 3, 3, bindTimestampAdd, "The timestamp n units later."),
+		function.Entry("timestampdiff(unit, start, end)", 3, 3, bindTimestampDiff, "The whole units from start to end, on the session's clock.", "timediff"),
+		function.Entry("add_months(date, months)", 2, 2, function.Signature(types.Date, function.Strict, addMonths, types.Date, types.Int), "The date some months later, or the last day of a month that is too short."),
+
+		function.Entry("months_between(end, start[, roundOff])", 2, 3, bindMonthsBetween, "The months from start to end, with a fraction in months of 31 days."),
+		function.Entry("last_day(date)", 1, 1, function.Signature(types.Date, function.Safe, function.Shared(each(lastDay)), types.Date), "The last day of the month."),
+		function.Entry("next_day(date, dayOfWeek)", 2, 2, bindNextDay, "The first later date that falls on the named day of the week."),
 	}
 }
 
@@ -40,10 +44,10 @@ func withOrWithoutUnit(with, without binder) binder {
 
 func shiftDays(sign int32) binder {
 	return func(c *function.Call) (*function.Bound, error) {
-		if err := expectKind(c, 1, "INT, SMALLINT or TINYINT", types.KindInt, types.KindSmallInt, types.KindTinyInt, types.KindString); err != nil {
+		if err := c.ExpectKind(1, "INT, SMALLINT or TINYINT", types.KindInt, types.KindSmallInt, types.KindTinyInt, types.KindString); err != nil {
 			return nil, err
 		}
-		return bound(c, types.Date, safe, addTimes(sign), types.Date, types.Int)
+		return bound(c, types.Date, function.Safe, addTimes(sign), types.Date, types.Int)
 	}
 }
 
@@ -82,7 +86,7 @@ func parseWeekday(text string) (int32, error) {
 
 func bindMonthsBetween(c *function.Call) (*function.Bound, error) {
 	zone := c.Env.Zone
-	return bound(c, types.Double, safe, func() function.Kernel {
+	return bound(c, types.Double, function.Safe, func() function.Kernel {
 		clock := &datetime.Clock{Zone: zone}
 		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			ends, starts := vector.Values[int64](args[0]), vector.Values[int64](args[1])
@@ -121,7 +125,7 @@ var units = map[string]types.Interval{
 
 // unitOf reads the unit in the first argument, where the given synonyms count too.
 func unitOf(c *function.Call, synonyms map[string]string) (types.Interval, error) {
-	name, _ := constantText(c.Args[0])
+	name, _ := c.Args[0].Text()
 	if unit, ok := findUnit(name, synonyms); ok {
 		return unit, nil
 	}
@@ -177,7 +181,7 @@ func bindTimestampDiff(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	zone, traits := c.Env.Zone, safe
+	zone, traits := c.Env.Zone, function.Safe
 	if unit.Micros == 1 {
 		traits = function.Strict
 	}

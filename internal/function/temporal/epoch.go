@@ -14,36 +14,36 @@ func epochFunctions() []function.Function {
 	seconds := each(func(micros int64) int64 { return datetime.FloorDiv(micros, datetime.MicrosPerSecond) })
 	millis := each(func(micros int64) int64 { return datetime.FloorDiv(micros, datetime.MicrosPerMilli) })
 	return []function.Function{
-		entry("unix_date(date)", "The days since 1970-01-01.", 1, 1, sinceEpoch(types.Date, types.Int, relabel)),
-		entry("unix_seconds(timestamp)", "The seconds since the epoch, rounded down.", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, seconds)),
-		entry("unix_millis(timestamp)", "The milliseconds since the epoch, rounded down.", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, millis)),
-		entry("unix_micros(timestamp)", "The microseconds since the epoch.", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, relabel)),
-		entry("date_from_unix_date(days)", "The date some days after 1970-01-01.", 1, 1, function.Signature(types.Date, safe, function.Shared(relabel), types.Int)),
-		entry("timestamp_seconds(seconds)", "The timestamp some seconds after the epoch; they may have a fraction.", 1, 1, bindTimestampSeconds),
-		entry("timestamp_millis(milliseconds)", "The timestamp some milliseconds after the epoch.", 1, 1, afterEpoch(datetime.MicrosPerMilli)),
-		entry("timestamp_micros(microseconds)", "The timestamp some microseconds after the epoch.", 1, 1, afterEpoch(1)),
+		function.Entry("unix_date(date)", 1, 1, sinceEpoch(types.Date, types.Int, function.Identity()), "The days since 1970-01-01."),
+		function.Entry("unix_seconds(timestamp)", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, seconds), "The seconds since the epoch, rounded down."),
+		function.Entry("unix_millis(timestamp)", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, millis), "The milliseconds since the epoch, rounded down."),
+		function.Entry("unix_micros(timestamp)", 1, 1, sinceEpoch(types.Timestamp, types.BigInt, function.Identity()), "The microseconds since the epoch."),
+		function.Entry("date_from_unix_date(days)", 1, 1, function.Signature(types.Date, function.Safe, function.Identity, types.Int), "The date some days after 1970-01-01."),
+		function.Entry("timestamp_seconds(seconds)", 1, 1, bindTimestampSeconds, "The timestamp some seconds after the epoch; they may have a fraction."),
+		function.Entry("timestamp_millis(milliseconds)", 1, 1, afterEpoch(datetime.MicrosPerMilli), "The timestamp some milliseconds after the epoch."),
+		function.Entry("timestamp_micros(microseconds)", 1, 1, afterEpoch(1), "The timestamp some microseconds after the epoch."),
 	}
 }
 
 func sinceEpoch(source, result *types.Type, kernel function.Kernel) binder {
 	return func(c *function.Call) (*function.Bound, error) {
-		if err := expectKind(c, 0, source.SQL(), source.Kind); err != nil {
+		if err := c.ExpectKind(0, source.SQL(), source.Kind); err != nil {
 			return nil, err
 		}
-		return bound(c, result, safe, function.Shared(kernel), source)
+		return bound(c, result, function.Safe, function.Shared(kernel), source)
 	}
 }
 
 func afterEpoch(unit int64) binder {
 	return func(c *function.Call) (*function.Bound, error) {
-		if err := expectKind(c, 0, "an integer", types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt); err != nil {
+		if err := c.ExpectKind(0, "an integer", types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt); err != nil {
 			return nil, err
 		}
 		if unit == 1 {
-			return bound(c, types.Timestamp, safe, function.Shared(relabel), types.BigInt)
+			return bound(c, types.Timestamp, function.Safe, function.Identity, types.BigInt)
 		}
-		traits := safe
-		if kindOf(c.Args[0]) == types.KindBigInt {
+		traits := function.Safe
+		if c.Args[0].Type.Kind == types.KindBigInt {
 			traits = function.Strict
 		}
 		kernel := function.Map1(func(n int64) (int64, error) { return datetime.Checked(datetime.Scale(n, unit)) })
@@ -56,7 +56,7 @@ func bindTimestampSeconds(c *function.Call) (*function.Bound, error) {
 	case t == nil || !t.IsNumeric() && t.Kind != types.KindNull:
 		return nil, c.WrongType(0, "a number")
 	case t.IsFloating():
-		return bound(c, types.Timestamp, safe, function.Map1(floatSeconds), types.Double)
+		return bound(c, types.Timestamp, function.Safe, function.Map1(floatSeconds), types.Double)
 	case t.Kind == types.KindDecimal:
 		kernel := function.Map1(func(seconds decimal.Int128) (int64, error) { return decimalSeconds(seconds, t.Scale) })
 		return bound(c, types.Timestamp, function.Strict, kernel, types.Decimal(types.MaxPrecision, t.Scale))

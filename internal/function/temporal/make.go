@@ -18,19 +18,18 @@ func makeFunctions() []function.Function {
 	)
 	date := function.Map3(func(y, m, d int32) (int32, error) { return makeDate(y, m, d, false) })
 	return []function.Function{
-		entry("make_date(year, month, day)", "The date with the given fields.", 3, 3, function.Signature(types.Date, function.Strict, date, types.Int)),
-		entry("make_timestamp"+zoned, "The timestamp with the given fields, or the start of a date given alone.", 1, 7, makeTimestamp(types.Timestamp, false)),
-		entry("make_timestamp_ltz"+zoned, "The timestamp with the given fields.", 2, 7, makeTimestamp(types.Timestamp, false)),
-		entry("make_timestamp_ntz"+fields+")", "The timestamp without a zone that has the given fields.", 2, 6, makeTimestamp(types.TimestampNTZ, false)),
-		entry("try_make_timestamp"+zoned, "As make_timestamp, with NULL for a field out of range.", 1, 7, makeTimestamp(types.Timestamp, true)),
-		entry("try_make_timestamp_ltz"+zoned, "As make_timestamp_ltz, with NULL for a field out of range.", 2, 7, makeTimestamp(types.Timestamp, true)),
-		entry("try_make_timestamp_ntz"+fields+")", "As make_timestamp_ntz, with NULL for a field out of range.", 2, 6, makeTimestamp(types.TimestampNTZ, true)),
-		entry("make_interval([years"+intervals+"])", "A calendar interval of the given amounts.", 0, 7, makeInterval(false)),
-		entry("try_make_interval(years"+intervals+")", "As make_interval, with NULL on overflow.", 1, 7, makeInterval(true)),
-		entry("make_ym_interval([years[, months]])", "A year-month interval of the given amounts.", 0, 2,
-			function.Signature(types.YearMonth, function.Strict, rowwise(makeYearMonth), types.Int)),
-		entry("make_dt_interval([days[, hours[, mins[, secs]]]])", "A day-time interval of the given amounts.", 0, 4,
-			function.Signature(types.DayTime, function.Strict, rowwise(makeDayTime), types.Int, types.Int, types.Int, intervalSeconds())),
+		function.Entry("make_date(year, month, day)", 3, 3, function.Signature(types.Date, function.Strict, date, types.Int), "The date with the given fields."),
+		function.Entry("make_timestamp"+zoned, 1, 7, makeTimestamp(types.Timestamp, false), "The timestamp with the given fields, or the start of a date given alone."),
+		function.Entry("make_timestamp_ltz"+zoned, 2, 7, makeTimestamp(types.Timestamp, false), "The timestamp with the given fields."),
+		function.Entry("make_timestamp_ntz"+fields+")", 2, 6, makeTimestamp(types.TimestampNTZ, false), "The timestamp without a zone that has the given fields."),
+		function.Entry("try_make_timestamp"+zoned, 1, 7, makeTimestamp(types.Timestamp, true), "As make_timestamp, with NULL for a field out of range."),
+		function.Entry("try_make_timestamp_ltz"+zoned, 2, 7, makeTimestamp(types.Timestamp, true), "As make_timestamp_ltz, with NULL for a field out of range."),
+		function.Entry("try_make_timestamp_ntz"+fields+")", 2, 6, makeTimestamp(types.TimestampNTZ, true), "As make_timestamp_ntz, with NULL for a field out of range."),
+		function.Entry("make_interval([years"+intervals+"])", 0, 7, makeInterval(false), "A calendar interval of the given amounts."),
+		function.Entry("try_make_interval(years"+intervals+")", 1, 7, makeInterval(true), "As make_interval, with NULL on overflow."),
+		function.Entry("make_ym_interval([years[, months]])", 0, 2, function.Signature(types.YearMonth, function.Strict, rowwise(makeYearMonth), types.Int), "A year-month interval of the given amounts."),
+
+		function.Entry("make_dt_interval([days[, hours[, mins[, secs]]]])", 0, 4, function.Signature(types.DayTime, function.Strict, rowwise(makeDayTime), types.Int, types.Int, types.Int, intervalSeconds()), "A day-time interval of the given amounts."),
 	}
 }
 
@@ -126,14 +125,14 @@ func bindFromDate(c *function.Call, result *types.Type) (*function.Bound, error)
 	if len(c.Args) > 3 {
 		return nil, sqlerr.New("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`%s` takes six fields or a date, but got %d arguments.", c.Name, len(c.Args))
 	}
-	if err := expectKind(c, 0, "DATE", types.KindDate); err != nil {
+	if err := c.ExpectKind(0, "DATE", types.KindDate); err != nil {
 		return nil, err
 	}
 	if len(c.Args) > 1 {
-		if err := expectKind(c, 1, "TIME"); err != nil {
+		if err := c.ExpectKind(1, "TIME"); err != nil {
 			return nil, err
 		}
-		return fixed(result, nil)
+		return function.Fixed(result, nil)(c)
 	}
 	zone := c.Env.Zone
 	midnight := function.Map1(func(days int32) (int64, error) { return datetime.Checked(datetime.Instant(days, 0, zone)) })
@@ -176,7 +175,7 @@ func makeDayTime(r row) (int64, error) {
 func makeInterval(try bool) binder {
 	traits, overflow := function.Strict, error(sqlerr.New("ARITHMETIC_OVERFLOW", "%s", errIntervalOverflow.Message))
 	if try {
-		traits, overflow = safe, function.ErrNull
+		traits, overflow = function.Safe, function.ErrNull
 	}
 	kernel := rowwise(func(r row) (types.Interval, error) {
 		months, monthsFit := r.pair(0, 12)

@@ -25,7 +25,7 @@ const maxSeen = 1024
 // newOption describes argument index.
 func newOption[T any](c *function.Call, index int, prepare func(string) (T, error)) option[T] {
 	o := option[T]{index: index, prepare: prepare}
-	if text, ok := constantText(c.Args[index]); ok {
+	if text, ok := c.Args[index].Text(); ok {
 		o.value, o.err = prepare(text)
 		o.constant = true
 	}
@@ -38,7 +38,7 @@ func constantOption[T any](value T) option[T] { return option[T]{constant: true,
 // traits are those of a strict function that only this option can make fail.
 func (o *option[T]) traits() function.Traits {
 	if o.constant && o.err == nil {
-		return safe
+		return function.Safe
 	}
 	return function.Strict
 }

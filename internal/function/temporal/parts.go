@@ -13,23 +13,23 @@ import (
 
 func partFunctions() []function.Function {
 	return []function.Function{
-		entry("year(date)", "The year of a date.", 1, 1, datePart(year)),
-		entry("quarter(date)", "The quarter of a date, from 1 to 4.", 1, 1, datePart(quarter)),
-		entry("month(date)", "The month of a date, from 1 to 12.", 1, 1, datePart(month)),
-		entry("day(date)", "The day of the month.", 1, 1, datePart(day), "dayofmonth"),
-		entry("dayofyear(date)", "The day of the year, from 1 to 366.", 1, 1, datePart(dayOfYear)),
-		entry("dayofweek(date)", "The day of the week, from 1 for Sunday to 7 for Saturday.", 1, 1, datePart(dayOfWeek)),
-		entry("weekday(date)", "The day of the week, from 0 for Monday to 6 for Sunday.", 1, 1, datePart(weekday)),
-		entry("weekofyear(date)", "The ISO 8601 week, from 1 to 53.", 1, 1, datePart(isoWeek)),
-		entry("hour(timestamp)", "The hour of a timestamp, from 0 to 23.", 1, 1, clockPart(types.Int, hour)),
-		entry("minute(timestamp)", "The minute of a timestamp.", 1, 1, clockPart(types.Int, minute)),
-		entry("second(timestamp)", "The whole seconds of a timestamp.", 1, 1, clockPart(types.Int, second)),
-		entry("dayname(date)", "The three-letter English name of the day of the week.", 1, 1,
-			shortName(func(days int32) string { return datetime.DayName(datetime.Weekday(days)) })),
-		entry("monthname(date)", "The three-letter English name of the month.", 1, 1,
-			shortName(func(days int32) string { return datetime.MonthName(int(month(days))) })),
-		entry("extract(field FROM source)", "One field of a date, timestamp or interval.", 2, 2, bindExtract),
-		entry("date_part(field, source)", "One field of a date, timestamp or interval, named by a constant string.", 2, 2, bindExtract, "datepart"),
+		function.Entry("year(date)", 1, 1, datePart(year), "The year of a date."),
+		function.Entry("quarter(date)", 1, 1, datePart(quarter), "The quarter of a date, from 1 to 4."),
+		function.Entry("month(date)", 1, 1, datePart(month), "The month of a date, from 1 to 12."),
+		function.Entry("day(date)", 1, 1, datePart(day), "The day of the month.", "dayofmonth"),
+		function.Entry("dayofyear(date)", 1, 1, datePart(dayOfYear), "The day of the year, from 1 to 366."),
+		function.Entry("dayofweek(date)", 1, 1, datePart(dayOfWeek), "The day of the week, from 1 for Sunday to 7 for Saturday."),
+		function.Entry("weekday(date)", 1, 1, datePart(weekday), "The day of the week, from 0 for Monday to 6 for Sunday."),
+		function.Entry("weekofyear(date)", 1, 1, datePart(isoWeek), "The ISO 8601 week, from 1 to 53."),
+		function.Entry("hour(timestamp)", 1, 1, clockPart(types.Int, hour), "The hour of a timestamp, from 0 to 23."),
+		function.Entry("minute(timestamp)", 1, 1, clockPart(types.Int, minute), "The minute of a timestamp."),
+		function.Entry("second(timestamp)", 1, 1, clockPart(types.Int, second), "The whole seconds of a timestamp."),
+		function.Entry("dayname(date)", 1, 1, shortName(func(days int32) string { return datetime.DayName(datetime.Weekday(days)) }), "The three-letter English name of the day of the week."),
+
+		function.Entry("monthname(date)", 1, 1, shortName(func(days int32) string { return datetime.MonthName(int(month(days))) }), "The three-letter English name of the month."),
+
+		function.Entry("extract(field FROM source)", 2, 2, bindExtract, "One field of a date, timestamp or interval."),
+		function.Entry("date_part(field, source)", 2, 2, bindExtract, "One field of a date, timestamp or interval, named by a constant string.", "datepart"),
 	}
 }
 
@@ -78,7 +78,7 @@ func secondsType() *types.Type { return types.Decimal(8, 6) }
 
 // part binds a function of the last argument. Before it comes the field of extract, if anything.
 func part(c *function.Call, source, result *types.Type, kernel newKernel) (*function.Bound, error) {
-	return bound(c, result, safe, kernel, []*types.Type{types.String, source}[2-len(c.Args):]...)
+	return bound(c, result, function.Safe, kernel, []*types.Type{types.String, source}[2-len(c.Args):]...)
 }
 
 func datePart(f func(days int32) int32) binder {
@@ -103,7 +103,7 @@ func clockPart[R int32 | int64](result *types.Type, f func(local int64) R) binde
 
 func shortName(name func(days int32) string) binder {
 	kernel := function.Text1(func(dst []byte, days int32) ([]byte, error) { return append(dst, name(days)[:3]...), nil })
-	return function.Signature(types.String, safe, kernel, types.Date)
+	return function.Signature(types.String, function.Safe, kernel, types.Date)
 }
 
 // unitNames are the spellings that extract takes for each types.Unit.
@@ -129,7 +129,7 @@ func bindExtract(c *function.Call) (*function.Bound, error) {
 		return nil, c.WrongType(1, "a date, a timestamp or an interval")
 	}
 	if value == nil {
-		return fixed(types.Double, nil)
+		return function.Fixed(types.Double, nil)(c)
 	}
 	field := strings.ToUpper(value.(string))
 	unit := slices.IndexFunc(unitNames[:], func(names []string) bool { return slices.Contains(names, field) })

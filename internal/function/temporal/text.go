@@ -14,15 +14,15 @@ const defaultPattern = "yyyy-MM-dd HH:mm:ss"
 
 func textFunctions() []function.Function {
 	return []function.Function{
-		entry("date_format(timestamp, pattern)", "A timestamp as text in a datetime pattern.", 2, 2, format(types.Timestamp, 1)),
-		entry("from_unixtime(seconds[, pattern])", "Seconds since the epoch as text, in the session's zone.", 1, 2, format(types.BigInt, datetime.MicrosPerSecond)),
-		entry("to_date(text[, pattern])", "Reads a date by a pattern, or as CAST does.", 1, 2, convert(types.Date, false)),
-		entry("try_to_date(text[, pattern])", "As to_date, with NULL for text that is no date.", 1, 2, convert(types.Date, true)),
-		entry("to_timestamp(text[, pattern])", "Reads a timestamp by a pattern, or as CAST does.", 1, 2, convert(types.Timestamp, false), "to_timestamp_ltz"),
-		entry("try_to_timestamp(text[, pattern])", "As to_timestamp, with NULL for text that is no timestamp.", 1, 2, convert(types.Timestamp, true)),
-		entry("to_timestamp_ntz(text[, pattern])", "Reads a timestamp without a zone by a pattern, or as CAST does.", 1, 2, convert(types.TimestampNTZ, false)),
-		entry("unix_timestamp([time[, pattern]])", "The seconds since the epoch of a text, date or timestamp, or of now.", 0, 2, bindUnixTimestamp),
-		entry("to_unix_timestamp(time[, pattern])", "The seconds since the epoch of a text, date or timestamp.", 1, 2, bindUnixTimestamp),
+		function.Entry("date_format(timestamp, pattern)", 2, 2, format(types.Timestamp, 1), "A timestamp as text in a datetime pattern."),
+		function.Entry("from_unixtime(seconds[, pattern])", 1, 2, format(types.BigInt, datetime.MicrosPerSecond), "Seconds since the epoch as text, in the session's zone."),
+		function.Entry("to_date(text[, pattern])", 1, 2, convert(types.Date, false), "Reads a date by a pattern, or as CAST does."),
+		function.Entry("try_to_date(text[, pattern])", 1, 2, convert(types.Date, true), "As to_date, with NULL for text that is no date."),
+		function.Entry("to_timestamp(text[, pattern])", 1, 2, convert(types.Timestamp, false), "Reads a timestamp by a pattern, or as CAST does.", "to_timestamp_ltz"),
+		function.Entry("try_to_timestamp(text[, pattern])", 1, 2, convert(types.Timestamp, true), "As to_timestamp, with NULL for text that is no timestamp."),
+		function.Entry("to_timestamp_ntz(text[, pattern])", 1, 2, convert(types.TimestampNTZ, false), "Reads a timestamp without a zone by a pattern, or as CAST does."),
+		function.Entry("unix_timestamp([time[, pattern]])", 0, 2, bindUnixTimestamp, "The seconds since the epoch of a text, date or timestamp, or of now."),
+		function.Entry("to_unix_timestamp(time[, pattern])", 1, 2, bindUnixTimestamp, "The seconds since the epoch of a text, date or timestamp."),
 	}
 }
 
@@ -82,9 +82,9 @@ func convert(result *types.Type, try bool) binder {
 
 func bindUnixTimestamp(c *function.Call) (*function.Bound, error) {
 	if len(c.Args) == 0 {
-		return fixed(types.BigInt, c.Env.Now.Unix())
+		return function.Fixed(types.BigInt, c.Env.Now.Unix())(c)
 	}
-	if err := expectKind(c, 0, "a string, date or timestamp", types.KindString, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ); err != nil {
+	if err := c.ExpectKind(0, "a string, date or timestamp", types.KindString, types.KindDate, types.KindTimestamp, types.KindTimestampNTZ); err != nil {
 		return nil, err
 	}
 	return bindRead(c, types.BigInt, false, func(micros int64) int64 { return micros / datetime.MicrosPerSecond })
@@ -92,9 +92,9 @@ func bindUnixTimestamp(c *function.Call) (*function.Bound, error) {
 
 // bindCast binds a conversion without a pattern. What has no direct reading goes through its text.
 func bindCast(c *function.Call, result *types.Type, try bool) (*function.Bound, error) {
-	if text, ok := constantText(c.Args[0]); ok {
+	if text, ok := c.Args[0].Text(); ok {
 		if instant, local, ok := datetime.ParseSpecial(text, c.Env.Now, c.Env.Zone); ok {
-			return fixedTime(result, instant, local)
+			return fixedTime(result, instant, local)(c)
 		}
 	}
 	source := c.Args[0].Type
@@ -107,7 +107,7 @@ func bindCast(c *function.Call, result *types.Type, try bool) (*function.Bound, 
 	}
 	traits := function.Strict
 	if try || cast.Total(source, result) {
-		traits = safe
+		traits = function.Safe
 	}
 	return bound(c, result, traits, kernel, source)
 }

@@ -8,8 +8,8 @@ import (
 
 func truncFunctions() []function.Function {
 	return []function.Function{
-		entry("trunc(date, unit)", "The first day of the year, quarter, month or week; NULL for another unit.", 2, 2, bindTrunc),
-		entry("date_trunc(unit, timestamp)", "The start of the unit, from year to microsecond, that holds a timestamp; NULL for another unit.", 2, 2, bindDateTrunc),
+		function.Entry("trunc(date, unit)", 2, 2, bindTrunc, "The first day of the year, quarter, month or week; NULL for another unit."),
+		function.Entry("date_trunc(unit, timestamp)", 2, 2, bindDateTrunc, "The start of the unit, from year to microsecond, that holds a timestamp; NULL for another unit."),
 	}
 }
 
@@ -32,7 +32,7 @@ func bindTrunc(c *function.Call) (*function.Bound, error) {
 		}
 		return truncDate(days, unit), nil
 	}
-	return bound(c, types.Date, safe, withOption(0, newOption(c, 1, truncUnit), stateless(row)), types.Date, types.String)
+	return bound(c, types.Date, function.Safe, withOption(0, newOption(c, 1, truncUnit), stateless(row)), types.Date, types.String)
 }
 
 // truncDate takes a unit that is longerThanDay.

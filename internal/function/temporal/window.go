@@ -12,11 +12,11 @@ import (
 const maxOverlap = 16384
 
 func windowFunctions() []function.Function {
-	window := entry("window(time, duration[, slide[, start]])", "A row for each tumbling or sliding window of time that holds a timestamp.", 2, 4, bindWindow)
+	window := function.Entry("window(time, duration[, slide[, start]])", 2, 4, bindWindow, "A row for each tumbling or sliding window of time that holds a timestamp.")
 	window.Kind = function.Generator
 	return []function.Function{
 		window,
-		entry("window_time(window)", "The last microsecond of a window of time.", 1, 1, bindWindowTime),
+		function.Entry("window_time(window)", 1, 1, bindWindowTime, "The last microsecond of a window of time."),
 	}
 }
 
@@ -43,7 +43,7 @@ func bindWindowTime(c *function.Call) (*function.Bound, error) {
 	kernel := func(out *vector.Vector, args []*vector.Vector, n int) error {
 		return lastMicro(out, args[0].Children[1:], n)
 	}
-	return bound(c, result, safe, function.Shared(kernel), nil)
+	return bound(c, result, function.Safe, function.Shared(kernel), nil)
 }
 
 // windows start every slide from start, and last for duration. All are microseconds.
@@ -82,7 +82,7 @@ func windowLength(arg function.Arg) (int64, error) {
 	if micros, ok := vector.AsInt64(arg.Value); ok && arg.Constant && arg.Type.IsIntegral() {
 		return micros, nil
 	}
-	text, ok := constantText(arg)
+	text, ok := arg.Text()
 	if !ok {
 		return 0, sqlerr.New("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The lengths of `window` must be constant strings such as '10 minutes', or integers.")
 	}

@@ -11,13 +11,13 @@ import (
 
 func zoneFunctions() []function.Function {
 	return []function.Function{
-		entry("current_date()", "The date at the start of the statement.", 0, 0, current(types.Date), "curdate"),
-		entry("current_timestamp()", "The timestamp at the start of the statement.", 0, 0, current(types.Timestamp), "now"),
-		entry("localtimestamp()", "The session's clock at the start of the statement, without a zone.", 0, 0, current(types.TimestampNTZ)),
-		entry("current_timezone()", "The session's time zone.", 0, 0, bindCurrentZone),
-		entry("from_utc_timestamp(timestamp, zone)", "Shifts a time in UTC to the clock of a zone.", 2, 2, shiftZone((*zoneClock).toLocal)),
-		entry("to_utc_timestamp(timestamp, zone)", "Shifts a time on the clock of a zone to UTC.", 2, 2, shiftZone((*zoneClock).fromLocal)),
-		entry("convert_timezone([source, ]target, timestamp_ntz)", "Shifts a time from the clock of one zone, by default the session's, to that of another.", 2, 3, bindConvertZone),
+		function.Entry("current_date()", 0, 0, current(types.Date), "The date at the start of the statement.", "curdate"),
+		function.Entry("current_timestamp()", 0, 0, current(types.Timestamp), "The timestamp at the start of the statement.", "now"),
+		function.Entry("localtimestamp()", 0, 0, current(types.TimestampNTZ), "The session's clock at the start of the statement, without a zone."),
+		function.Entry("current_timezone()", 0, 0, bindCurrentZone, "The session's time zone."),
+		function.Entry("from_utc_timestamp(timestamp, zone)", 2, 2, shiftZone((*zoneClock).toLocal), "Shifts a time in UTC to the clock of a zone."),
+		function.Entry("to_utc_timestamp(timestamp, zone)", 2, 2, shiftZone((*zoneClock).fromLocal), "Shifts a time on the clock of a zone to UTC."),
+		function.Entry("convert_timezone([source, ]target, timestamp_ntz)", 2, 3, bindConvertZone, "Shifts a time from the clock of one zone, by default the session's, to that of another."),
 	}
 }
 
@@ -32,28 +32,28 @@ func zoneOf(c *function.Call, t *types.Type) *time.Location {
 func current(result *types.Type) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		now := c.Env.Now.UnixMicro()
-		return fixedTime(result, now, datetime.ToLocal(now, c.Env.Zone))
+		return fixedTime(result, now, datetime.ToLocal(now, c.Env.Zone))(c)
 	}
 }
 
-// fixedTime is fixed for a date or timestamp, given both as an instant and as a local time.
-func fixedTime(t *types.Type, instant, local int64) (*function.Bound, error) {
+// fixedTime is function.Fixed for a date or timestamp, given both as an instant and as a local time.
+func fixedTime(t *types.Type, instant, local int64) binder {
 	switch t.Kind {
 	case types.KindTimestamp:
-		return fixed(t, instant)
+		return function.Fixed(t, instant)
 	case types.KindTimestampNTZ:
-		return fixed(t, local)
+		return function.Fixed(t, local)
 	}
 	days, _ := datetime.Split(local)
-	return fixed(t, days)
+	return function.Fixed(t, days)
 }
 
 func bindCurrentZone(c *function.Call) (*function.Bound, error) {
 	// The setting keeps the user's spelling, such as PST.
 	if name := c.Env.Setting("spark.sql.session.timeZone"); name != "" {
-		return fixed(types.String, name)
+		return function.Fixed(types.String, name)(c)
 	}
-	return fixed(types.String, datetime.ZoneID(c.Env.Zone))
+	return function.Fixed(types.String, datetime.ZoneID(c.Env.Zone))(c)
 }
 
 // zoneClock converts for whichever zone a row names. A constant zone gets a cache of its offsets.

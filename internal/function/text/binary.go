@@ -25,7 +25,7 @@ func binaryFunctions() []function.Function {
 func bindBase64(c *function.Call) (*function.Bound, error) {
 	const bytesPerLine = 57
 	inLines := !strings.EqualFold(c.Env.Setting("spark.sql.chunkBase64String.enabled"), "false")
-	return function.Signature(types.String, safe, function.Text1(func(dst []byte, s string) ([]byte, error) {
+	return function.Signature(types.String, function.Safe, function.Text1(func(dst []byte, s string) ([]byte, error) {
 		for ; inLines && len(s) > bytesPerLine; s = s[bytesPerLine:] {
 			dst = append(base64.StdEncoding.AppendEncode(dst, bytesOf(s[:bytesPerLine])), "\r\n"...)
 		}
@@ -105,7 +105,7 @@ func bindToBinary(c *function.Call) (_ *function.Bound, err error) {
 		}
 	}
 	if try {
-		return function.Signature(types.Binary, safe, function.Text1(orNull(convert)), types.String)(c)
+		return function.Signature(types.Binary, function.Safe, function.Text1(orNull(convert)), types.String)(c)
 	}
 	return function.Signature(types.Binary, function.Strict, function.Text1(convert), types.String)(c)
 }

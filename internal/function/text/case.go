@@ -16,11 +16,11 @@ import (
 func caseFunctions() []function.Function {
 	return []function.Function{
 		{Name: "upper", Aliases: []string{"ucase"}, Usage: "upper(str)", Summary: "The string in upper case.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, safe, func() function.Kernel { return newUpper().kernel }, types.String)},
+			Bind: function.Signature(types.String, function.Safe, func() function.Kernel { return newUpper().kernel }, types.String)},
 		{Name: "lower", Aliases: []string{"lcase"}, Usage: "lower(str)", Summary: "The string in lower case.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, safe, func() function.Kernel { return newLower().kernel }, types.String)},
+			Bind: function.Signature(types.String, function.Safe, func() function.Kernel { return newLower().kernel }, types.String)},
 		{Name: "initcap", Usage: "initcap(str)", Summary: "The string in lower case, with a capital at its start and after each space.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, initcapKernel, types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, initcapKernel, types.String)},
 	}
 }
 

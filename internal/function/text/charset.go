@@ -20,13 +20,13 @@ func charsetFunctions() []function.Function {
 		{Name: "decode", Usage: "decode(bin, charset) or decode(expr, search, result[, ...][, default])", MinArgs: 2, MaxArgs: function.Many,
 			Summary: "The text that bytes stand for in a character set, or the result for the first search equal to expr.", Bind: bindDecode},
 		{Name: "is_valid_utf8", Usage: "is_valid_utf8(str)", Summary: "Whether the string is valid UTF-8.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.Boolean, safe, function.Map1(isValid), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.Boolean, function.Safe, function.Map1(isValid), types.String)},
 		{Name: "make_valid_utf8", Usage: "make_valid_utf8(str)", Summary: "The string with U+FFFD for each sequence that is not valid UTF-8.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(makeValid), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(makeValid), types.String)},
 		{Name: "validate_utf8", Usage: "validate_utf8(str)", Summary: "The string, or an error if it is not valid UTF-8.",
 			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Strict, function.Text1(validate), types.String)},
 		{Name: "try_validate_utf8", Usage: "try_validate_utf8(str)", Summary: "The string, or NULL if it is not valid UTF-8.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(orNull(validate)), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(orNull(validate)), types.String)},
 	}
 }
 

@@ -28,7 +28,7 @@ func bindConcat(c *function.Call) (*function.Bound, error) {
 		return collection.BindConcat(c)
 	}
 	t := stringOrBinary(c.Args...)
-	return function.Signature(t, safe, function.Shared(concat), t)(c)
+	return function.Signature(t, function.Safe, function.Shared(concat), t)(c)
 }
 
 func concat(out *vector.Vector, args []*vector.Vector, n int) error {
@@ -106,7 +106,7 @@ func bindReverse(c *function.Call) (*function.Bound, error) {
 	if isArray(c.Args[0]) {
 		return collection.BindReverse(c)
 	}
-	return function.Signature(types.String, safe, function.Text1(appendReversed), types.String)(c)
+	return function.Signature(types.String, function.Safe, function.Text1(appendReversed), types.String)(c)
 }
 
 func appendReversed(dst []byte, s string) ([]byte, error) {

@@ -18,20 +18,20 @@ func editFunctions() []function.Function {
 			MinArgs: 2, MaxArgs: 3, Bind: bindReplace},
 		{Name: "translate", Usage: "translate(str, from, to)", MinArgs: 3, MaxArgs: 3,
 			Summary: "The string with each character of from changed to the one at its place in to, or removed.",
-			Bind:    function.Signature(types.String, safe, translateKernel, types.String)},
-		{Name: "mask", Usage: "mask(str[, upperChar[, lowerChar[, digitChar[, otherChar]]]])", MinArgs: 1, MaxArgs: 5, Bind: bindMask,
+			Bind:    function.Signature(types.String, function.Safe, translateKernel, types.String)},
+		{Name: "mask", Usage: "mask(str[, upperChar[, lowerChar[, digitChar[, otherChar]]]])", MinArgs: 1, MaxArgs: 5, Bind: function.StringsOnly(0, bindMask),
 			Params:  []string{"str", "upperChar", "lowerChar", "digitChar", "otherChar"},
 			Summary: "The string with capitals as X, small letters as x and digits as n; NULL keeps a kind of character."},
 		{Name: "quote", Usage: "quote(str)", Summary: "The string in single quotes, with a backslash before each quote inside.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(appendQuoted), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(appendQuoted), types.String)},
 	}
 }
 
 func bindReplace(c *function.Call) (*function.Bound, error) {
-	traits := safe
+	traits := function.Safe
 	if len(c.Args) == 3 {
-		search, _ := constantText(c, 1)
-		if replacement, ok := constantText(c, 2); !ok || len(replacement) > max(len(search), 1) {
+		search, _ := c.Args[1].Text()
+		if replacement, ok := c.Args[2].Text(); !ok || len(replacement) > max(len(search), 1) {
 			traits = function.Strict
 		}
 	}

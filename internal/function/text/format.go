@@ -22,7 +22,7 @@ func formatFunctions() []function.Function {
 }
 
 func bindFormat(c *function.Call) (*function.Bound, error) {
-	if format, _ := constantText(c, 0); strings.Contains(format, "%0$") {
+	if format, _ := c.Args[0].Text(); strings.Contains(format, "%0$") {
 		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.ZERO_INDEX", "The format of `%s` counts arguments from %%1$, not from %%0$.", c.Name)
 	}
 	return function.Signature(types.String, 0, formatKernel, types.String, nil)(c)

@@ -13,15 +13,15 @@ import (
 func lengthFunctions() []function.Function {
 	return []function.Function{
 		{Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Usage: "length(expr)",
-			Summary: "The characters in a string, or the bytes in a binary value.", MinArgs: 1, MaxArgs: 1, Bind: bindLength(safe, length)},
+			Summary: "The characters in a string, or the bytes in a binary value.", MinArgs: 1, MaxArgs: 1, Bind: bindLength(function.Safe, length)},
 		{Name: "octet_length", Usage: "octet_length(expr)", Summary: "The bytes in a string or binary value.",
-			MinArgs: 1, MaxArgs: 1, Bind: bindLength(safe, octetLength)},
+			MinArgs: 1, MaxArgs: 1, Bind: bindLength(function.Safe, octetLength)},
 		{Name: "bit_length", Usage: "bit_length(expr)", Summary: "The bits in a string or binary value.",
 			MinArgs: 1, MaxArgs: 1, Bind: bindLength(function.Strict, bitLength)},
 		{Name: "ascii", Usage: "ascii(str)", Summary: "The code point of the first character, or 0 for an empty string.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.Int, safe, function.Map1(firstCodePoint), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.Int, function.Safe, function.Map1(firstCodePoint), types.String)},
 		{Name: "chr", Aliases: []string{"char"}, Usage: "chr(n)", Summary: "The character whose code point is n modulo 256.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(appendChr), types.BigInt)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(appendChr), types.BigInt)},
 	}
 }
 

@@ -25,13 +25,13 @@ func bindLike(c *function.Call) (*function.Bound, error) {
 	}
 	traits, kernel := function.Strict, func() function.Kernel { return varyingLike(escape) }
 	lowered := 2
-	if source, ok := constantText(c, 1); ok {
+	if source, ok := c.Args[1].Text(); ok {
 		if c.Name == "ilike" {
 			source = string(newLower().append(nil, source))
 		}
 		// A malformed pattern fails only when a row reaches it.
 		if pattern, err := compileLike(source, escape); err == nil {
-			traits, kernel, lowered = safe, function.Shared(pattern.kernel), 1
+			traits, kernel, lowered = function.Safe, function.Shared(pattern.kernel), 1
 		}
 	}
 	if c.Name == "ilike" {
@@ -44,7 +44,7 @@ func likeEscape(c *function.Call) (rune, error) {
 	if len(c.Args) < 3 {
 		return '\\', nil
 	}
-	if s, ok := constantText(c, 2); ok && utf8.RuneCountInString(s) == 1 {
+	if s, ok := c.Args[2].Text(); ok && utf8.RuneCountInString(s) == 1 {
 		return []rune(s)[0], nil
 	}
 	return 0, sqlerr.New("INVALID_ESCAPE_CHAR", "The escape of `%s` must be a constant string of one character.", c.Name)

@@ -2,7 +2,6 @@ package text
 
 import (
 	"math/rand/v2"
-	"sync"
 
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -11,8 +10,8 @@ import (
 	"github.com/gsql/gsql/internal/xorshift"
 )
 
-// bindRandstr counts a NULL length or seed as 0. With a seed, all workers share
-// one sequence: the one that Spark gives its first partition.
+// bindRandstr counts a NULL length or seed as 0. With a seed, the engine runs
+// one kernel over all rows, which get the sequence of Spark's first partition.
 func bindRandstr(c *function.Call) (*function.Bound, error) {
 	var constants [2]int64
 	for i, t := range []*types.Type{types.Int, types.BigInt}[:len(c.Args)] {
@@ -26,21 +25,21 @@ func bindRandstr(c *function.Call) (*function.Bound, error) {
 	if length < 0 {
 		return nil, sqlerr.New("INVALID_PARAMETER_VALUE.LENGTH", "The length of `randstr` must not be negative, but is %d.", length)
 	}
-	kernel := func() function.Kernel { return randomStrings(length, rand.Int64()) }
+	kernel := func() function.Kernel { return randomStrings(length, rand.Int64(), growthOf(c)) }
 	if len(c.Args) == 2 {
-		kernel = function.Shared(randomStrings(length, seed))
+		kernel = func() function.Kernel { return randomStrings(length, seed, growthOf(c)) }
 	}
-	return &function.Bound{Result: types.String, Traits: function.Volatile | function.Total, NewKernel: kernel}, checkSize(c.Name, length)
+	return &function.Bound{Result: types.String, Traits: function.Volatile, NewKernel: kernel}, checkSize(c.Name, length)
 }
 
-func randomStrings(length int, seed int64) function.Kernel {
+func randomStrings(length int, seed int64, grow growth) function.Kernel {
 	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	var lock sync.Mutex
 	source := xorshift.New(seed)
 	return func(out *vector.Vector, _ []*vector.Vector, n int) error {
-		lock.Lock()
-		defer lock.Unlock()
 		for range n {
+			if err := grow.check(out.Data, length); err != nil {
+				return err
+			}
 			for range length {
 				choice := int(int32(source.Next(32))) % len(alphabet)
 				out.Data = append(out.Data, alphabet[max(choice, -choice)])

@@ -72,9 +72,9 @@ func (ms matchers) eachGroup(args []*vector.Vector, i int, yield func(string) bo
 
 func bindRlike(c *function.Call) (*function.Bound, error) {
 	traits := function.Strict
-	if pattern, ok := constantText(c, 1); ok {
+	if pattern, ok := c.Args[1].Text(); ok {
 		if re, err := javaregex.Compile(pattern); err == nil && re.MatchNeverFails() {
-			traits = safe
+			traits = function.Safe
 		}
 	}
 	return function.Signature(types.Boolean, traits, rlike, types.String)(c)

@@ -16,11 +16,11 @@ func searchFunctions() []function.Function {
 		{Name: "endswith", Usage: "endswith(str, suffix)", Summary: "Whether the string ends with the suffix.",
 			MinArgs: 2, MaxArgs: 2, Bind: bindTest(strings.HasSuffix)},
 		{Name: "instr", Usage: "instr(str, part)", Summary: "The position of the part, counted from 1, or 0.", MinArgs: 2, MaxArgs: 2,
-			Bind: function.Signature(types.Int, safe, function.Map2(func(s, part string) (int32, error) { return position(s, part, 1), nil }), types.String)},
+			Bind: function.Signature(types.Int, function.Safe, function.Map2(func(s, part string) (int32, error) { return position(s, part, 1), nil }), types.String)},
 		{Name: "locate", Aliases: []string{"position"}, Usage: "locate(part, str[, pos])", MinArgs: 2, MaxArgs: 3, Bind: bindLocate,
 			Summary: "The first position of the part at or after pos, counted from 1, or 0."},
 		{Name: "find_in_set", Usage: "find_in_set(str, list)", Summary: "The position of the string in a comma-separated list, or 0.",
-			MinArgs: 2, MaxArgs: 2, Bind: function.Signature(types.Int, safe, function.Map2(findInSet), types.String)},
+			MinArgs: 2, MaxArgs: 2, Bind: function.Signature(types.Int, function.Safe, function.Map2(findInSet), types.String)},
 	}
 }
 
@@ -33,13 +33,13 @@ func bindTest(test func(s, part string) bool) binder {
 			}
 			return nil
 		}
-		return function.Signature(types.Boolean, safe, function.Shared(kernel), stringOrBinary(c.Args...))(c)
+		return function.Signature(types.Boolean, function.Safe, function.Shared(kernel), stringOrBinary(c.Args...))(c)
 	}
 }
 
 func bindContains(c *function.Call) (*function.Bound, error) {
 	bound, err := bindTest(strings.Contains)(c)
-	if part, ok := constantText(c, 1); ok && part != "" {
+	if part, ok := c.Args[1].Text(); ok && part != "" {
 		bound.NewKernel = function.Shared(containing(part).kernel)
 	}
 	return bound, err
@@ -68,7 +68,7 @@ func position(s, part string, from int) int32 {
 }
 
 func bindLocate(c *function.Call) (*function.Bound, error) {
-	traits := safe
+	traits := function.Safe
 	if len(c.Args) == 3 {
 		traits = function.Total
 	}

@@ -18,7 +18,7 @@ func splitFunctions() []function.Function {
 			MinArgs: 2, MaxArgs: 3, Bind: function.Signature(types.ArrayOf(types.String), function.Strict, splitKernel, types.String, types.String, types.Int)},
 		{Name: "split_part", Usage: "split_part(str, delimiter, n)", Summary: "The n-th part, counted from 1 or, if negative, from the end.",
 			MinArgs: 3, MaxArgs: 3, Bind: bindSplitPart},
-		{Name: "str_to_map", Usage: "str_to_map(text[, pairDelim[, keyValueDelim]])", MinArgs: 1, MaxArgs: 3, Bind: bindStrToMap,
+		{Name: "str_to_map", Usage: "str_to_map(text[, pairDelim[, keyValueDelim]])", MinArgs: 1, MaxArgs: 3, Bind: function.StringsOnly(0, bindStrToMap),
 			Summary: "A map read from text, split by two regular expressions that default to a comma and a colon."},
 	}
 }
@@ -61,8 +61,8 @@ func splitKernel() function.Kernel {
 
 func bindSplitPart(c *function.Call) (*function.Bound, error) {
 	traits := function.Strict
-	if n, _ := vector.AsInt64(c.Args[2].Value); n != 0 {
-		traits = safe
+	if n, _ := vector.AsInt64(c.Args[2].Value); n != 0 && c.Args[2].Type.IsIntegral() {
+		traits = function.Safe
 	}
 	return function.Signature(types.String, traits, function.Text3(appendPart), types.String, types.String, types.Int)(c)
 }

@@ -15,10 +15,10 @@ func substringFunctions() []function.Function {
 			Summary: "The part that starts at pos, counted from 1 or, if negative, from the end.", MinArgs: 2, MaxArgs: 3, Bind: bindPart(substringKernel)},
 		{Name: "left", Usage: "left(str, len)", Summary: "The first len characters.", MinArgs: 2, MaxArgs: 2, Bind: bindPart(rowText(appendLeft))},
 		{Name: "right", Usage: "right(str, len)", Summary: "The last len characters.", MinArgs: 2, MaxArgs: 2,
-			Bind: function.Signature(types.String, safe, function.Text2(appendRight), types.String, types.Int)},
+			Bind: function.Signature(types.String, function.Safe, function.Text2(appendRight), types.String, types.Int)},
 		{Name: "substring_index", Usage: "substring_index(str, delim, count)", MinArgs: 3, MaxArgs: 3,
 			Summary: "What comes before the count-th delimiter or, if count is negative, after the one so far from the end.",
-			Bind:    function.Signature(types.String, safe, function.Text3(appendSubstringIndex), types.String, types.String, types.Int)},
+			Bind:    function.Signature(types.String, function.Safe, function.Text3(appendSubstringIndex), types.String, types.String, types.Int)},
 		{Name: "overlay", Usage: "overlay(input, replace, pos[, len])", Summary: "The input with len characters from pos replaced.",
 			MinArgs: 3, MaxArgs: 4, Bind: bindOverlay},
 	}
@@ -27,7 +27,7 @@ func substringFunctions() []function.Function {
 func bindPart(kernel func() function.Kernel) binder {
 	return func(c *function.Call) (*function.Bound, error) {
 		t := stringOrBinary(c.Args[0])
-		return function.Signature(t, safe, kernel, t, types.Int)(c)
+		return function.Signature(t, function.Safe, kernel, t, types.Int)(c)
 	}
 }
 
@@ -93,7 +93,7 @@ func appendSubstringIndex(dst []byte, s, delimiter string, count int32) ([]byte,
 
 func bindOverlay(c *function.Call) (*function.Bound, error) {
 	t := stringOrBinary(c.Args[:2]...)
-	return function.Signature(t, safe, rowText(appendOverlay), t, t, types.Int)(c)
+	return function.Signature(t, function.Safe, rowText(appendOverlay), t, t, types.Int)(c)
 }
 
 func appendOverlay(dst []byte, args []*vector.Vector, i int) ([]byte, error) {

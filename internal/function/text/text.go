@@ -21,9 +21,6 @@ func Functions() []function.Function {
 
 type binder = func(*function.Call) (*function.Bound, error)
 
-// safe is the traits of a function that passes NULL on and never fails.
-const safe = function.Strict | function.Total
-
 // maxResult is the most bytes in one value made by a function that can multiply its input.
 const maxResult = 256 << 20
 
@@ -32,6 +29,23 @@ func checkSize(name string, size int) error {
 		return sqlerr.New("EXCEED_LIMIT_LENGTH", "A result of `%s` would be larger than the limit of %d MiB.", name, maxResult>>20)
 	}
 	return nil
+}
+
+// growth bounds a function whose result is as long as an argument says.
+type growth struct {
+	name string
+	room int
+}
+
+func growthOf(c *function.Call) growth { return growth{c.Name, c.Env.BatchRoom()} }
+
+// check fails unless a value of size bytes may follow the batch's earlier ones.
+func (g growth) check(earlier []byte, size int) error {
+	if size <= maxResult && len(earlier)+size > g.room {
+		return sqlerr.New("EXCEED_LIMIT_LENGTH", "`%s` would make more than %d MiB for one batch of rows.", g.name, g.room>>20).
+			Suggest("The bound follows the memory limit.")
+	}
+	return checkSize(g.name, size)
 }
 
 // allBinary reports whether there are arguments and each is BINARY.
@@ -45,12 +59,6 @@ func stringOrBinary(args ...function.Arg) *types.Type {
 		return types.Binary
 	}
 	return types.String
-}
-
-// constantText returns argument i if it is a constant string other than NULL.
-func constantText(c *function.Call, i int) (string, bool) {
-	s, ok := c.Args[i].Value.(string)
-	return s, ok && c.Args[i].Constant
 }
 
 // textOr returns row i of the optional argument at position arg.
@@ -88,12 +96,8 @@ func orNull(f func([]byte, string) ([]byte, error)) func([]byte, string) ([]byte
 }
 
 func collationFunctions() []function.Function {
-	refuse := func(c *function.Call) (*function.Bound, error) {
-		return nil, sqlerr.Unsupported("collations (`%s`)", c.Name)
-	}
 	return []function.Function{
-		{Name: "collate", Usage: "collate(str, name)", Summary: "Refused: strings always compare by their bytes.", MinArgs: 2, MaxArgs: 2, Bind: refuse},
 		{Name: "collation", Usage: "collation(str)", Summary: "The name of the collation, which is always UTF8_BINARY.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, function.Total, function.ConstantText("SYSTEM.BUILTIN.UTF8_BINARY"), types.String)},
+			Bind: function.StringsOnly(0, function.Fixed(types.String, "SYSTEM.BUILTIN.UTF8_BINARY"))},
 	}
 }

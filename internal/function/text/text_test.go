@@ -135,7 +135,7 @@ func TestRefusals(t *testing.T) {
 			call("format_string", "%05s", "a"), call("format_string", "%-d", int32(1)), call("format_string", "%q", "a"),
 		},
 		"CONVERSION_INVALID_INPUT": {call("unbase64", "Y"), call("unbase64", "YQ="), call("unbase64", "YQ==YQ=="), call("unbase64", "YWJj=")},
-		"UNSUPPORTED_FEATURE":      {call("collate", "a", "UNICODE"), call("format_string", "%tY", int32(1)), call("sentences", "a", "th")},
+		"UNSUPPORTED_FEATURE":      {call("format_string", "%tY", int32(1)), call("sentences", "a", "th")},
 	} {
 		for i, err := range errs {
 			if e, ok := errors.AsType[*sqlerr.Error](err); !ok || e.Class != class {

@@ -24,15 +24,15 @@ func trimFunctions() []function.Function {
 		{Name: "rpad", Usage: "rpad(str, len[, pad])", Summary: "The string cut to len characters, or padded to that on the right.",
 			MinArgs: 2, MaxArgs: 3, Bind: bindPad},
 		{Name: "repeat", Usage: "repeat(str, n)", Summary: "The string n times, up to 256 MiB.", MinArgs: 2, MaxArgs: 2,
-			Bind: function.Signature(types.String, function.Strict, function.Text2(appendRepeat), types.String, types.Int)},
+			Bind: bindRepeat},
 		{Name: "space", Usage: "space(n)", Summary: "A string of n spaces, up to 256 MiB.", MinArgs: 1, MaxArgs: 1,
-			Bind: function.Signature(types.String, function.Strict, function.Text1(appendSpaces), types.Int)},
+			Bind: bindSpace},
 	}
 }
 
 // bindTrim takes the position that the characters have when there are two arguments.
 func bindTrim(trim func(s, chars string) string, charsAt int) binder {
-	return function.Signature(types.String, safe, rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	return function.Signature(types.String, function.Safe, rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 		if len(args) == 1 {
 			return append(dst, trim(args[0].Text(i), " ")...), nil
 		}
@@ -40,16 +40,19 @@ func bindTrim(trim func(s, chars string) string, charsAt int) binder {
 	}), types.String)
 }
 
+// widestSafePad is a width at which even a full batch is far below the limits.
+const widestSafePad = 1 << 10
+
 func bindPad(c *function.Call) (*function.Bound, error) {
 	t, blank := types.String, " "
 	if allBinary(c.Args[0]) && (len(c.Args) == 2 || allBinary(c.Args[2])) {
 		t, blank = types.Binary, "\x00"
 	}
 	traits := function.Strict
-	if width, ok := vector.AsInt64(c.Args[1].Value); ok && width < maxResult/4 {
-		traits = safe
+	if width, ok := vector.AsInt64(c.Args[1].Value); ok && c.Args[1].Type.IsIntegral() && width <= widestSafePad {
+		traits = function.Safe
 	}
-	name := c.Name
+	name, grow := c.Name, growthOf(c)
 	return function.Signature(t, traits, rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 		s, width, pad, u := args[0].Text(i), intOr(args, 1, i, 0), textOr(args, 2, i, blank), unitOf(args[0])
 		missing := width - u.count(s)
@@ -58,7 +61,7 @@ func bindPad(c *function.Call) (*function.Bound, error) {
 		}
 		padLength := u.count(pad)
 		size := missing/padLength*len(pad) + u.offset(pad, missing%padLength)
-		if err := checkSize(name, size+len(s)); err != nil {
+		if err := grow.check(dst, size); err != nil && traits != function.Safe {
 			return nil, err
 		}
 		if name == "lpad" {
@@ -82,16 +85,20 @@ func appendCycle(dst []byte, s string, size int) []byte {
 	return dst
 }
 
-func appendRepeat(dst []byte, s string, n int32) ([]byte, error) {
-	if err := checkSize("repeat", len(s)*int(n)); err != nil {
-		return nil, err
-	}
-	return appendCycle(dst, s, len(s)*int(n)), nil
+func bindRepeat(c *function.Call) (*function.Bound, error) {
+	return function.Signature(types.String, function.Strict, function.Text2(growthOf(c).repeat), types.String, types.Int)(c)
 }
 
-func appendSpaces(dst []byte, n int32) ([]byte, error) {
-	if err := checkSize("space", int(n)); err != nil {
+func bindSpace(c *function.Call) (*function.Bound, error) {
+	grow := growthOf(c)
+	spaces := func(dst []byte, n int32) ([]byte, error) { return grow.repeat(dst, " ", n) }
+	return function.Signature(types.String, function.Strict, function.Text1(spaces), types.Int)(c)
+}
+
+func (g growth) repeat(dst []byte, s string, n int32) ([]byte, error) {
+	size := len(s) * int(n)
+	if err := g.check(dst, size); err != nil {
 		return nil, err
 	}
-	return appendCycle(dst, " ", int(n)), nil
+	return appendCycle(dst, s, size), nil
 }

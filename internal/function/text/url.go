@@ -13,16 +13,16 @@ import (
 
 func urlFunctions() []function.Function {
 	return []function.Function{
-		{Name: "parse_url", Usage: "parse_url(url, part[, key])", MinArgs: 2, MaxArgs: 3, Bind: bindParseURL,
+		{Name: "parse_url", Usage: "parse_url(url, part[, key])", MinArgs: 2, MaxArgs: 3, Bind: function.StringsOnly(0, bindParseURL),
 			Summary: "The PROTOCOL, AUTHORITY, USERINFO, HOST, PATH, FILE, QUERY or REF of a URL, or one key of its query."},
 		{Name: "try_parse_url", Usage: "try_parse_url(url, part[, key])", Summary: "The same as parse_url, with NULL for a URL that is not valid.",
-			MinArgs: 2, MaxArgs: 3, Bind: bindParseURL},
+			MinArgs: 2, MaxArgs: 3, Bind: function.StringsOnly(0, bindParseURL)},
 		{Name: "url_encode", Usage: "url_encode(str)", Summary: "The string escaped as in a web form.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(appendURLEncoded), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(appendURLEncoded), types.String)},
 		{Name: "url_decode", Usage: "url_decode(str)", Summary: "The string with the escapes of a web form undone.",
 			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Strict, function.Text1(appendURLDecoded), types.String)},
 		{Name: "try_url_decode", Usage: "try_url_decode(str)", Summary: "The same as url_decode, with NULL in place of an error.",
-			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, safe, function.Text1(orNull(appendURLDecoded)), types.String)},
+			MinArgs: 1, MaxArgs: 1, Bind: function.Signature(types.String, function.Safe, function.Text1(orNull(appendURLDecoded)), types.String)},
 	}
 }
 
@@ -57,7 +57,7 @@ func appendURLDecoded(dst []byte, s string) ([]byte, error) {
 func bindParseURL(c *function.Call) (*function.Bound, error) {
 	try, traits := c.Name == "try_parse_url", function.Strict
 	if try && len(c.Args) == 2 {
-		traits = safe
+		traits = function.Safe
 	}
 	kernel := func() function.Kernel {
 		// Spark reads the key as a regular expression.
