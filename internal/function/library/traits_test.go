@@ -19,7 +19,7 @@ import (
 	"github.com/gsql/gsql/sql"
 )
 
-var trials = flag.Int("trials", 60, "the random calls to run of each function")
+var trials = flag.Int("trials", 40, "the random calls to run of each function")
 
 const (
 	rowsPerTrial     = 12

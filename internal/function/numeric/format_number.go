@@ -50,7 +50,7 @@ func bindFormatNumber(c *function.Call) (*function.Bound, error) {
 // patternReader gives the pattern that a row of the second argument stands for.
 func patternReader() func(v *vector.Vector, i int) (*pattern, error) {
 	var fixed pattern
-	parse := remembering(parsePattern)
+	parse := function.NewCache(parsePattern).Get
 	return func(v *vector.Vector, i int) (*pattern, error) {
 		if v.Type.Kind == types.KindString {
 			return parse(v.Text(i))

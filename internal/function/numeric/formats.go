@@ -89,7 +89,7 @@ func bindToChar(c *function.Call) (*function.Bound, error) {
 
 func bindDatetimeToChar(c *function.Call) (*function.Bound, error) {
 	return function.Signature(types.String, function.Strict, func() function.Kernel {
-		compile := remembering(datetime.CompilePattern)
+		compile := function.NewCache(datetime.CompilePattern).Get
 		return function.Text2(func(dst []byte, micros int64, text string) ([]byte, error) {
 			pattern, err := compile(text)
 			if err != nil {
@@ -98,19 +98,6 @@ func bindDatetimeToChar(c *function.Call) (*function.Bound, error) {
 			return pattern.Append(dst, micros, c.Env.Zone), nil
 		})()
 	}, types.Timestamp, types.String)(c)
-}
-
-// remembering compiles a pattern again only when it changes.
-func remembering[P any](compile func(string) (*P, error)) func(string) (*P, error) {
-	var last string
-	var compiled *P
-	return func(text string) (_ *P, err error) {
-		if compiled == nil || text != last {
-			last = strings.Clone(text)
-			compiled, err = compile(last)
-		}
-		return compiled, err
-	}
 }
 
 func bindBinaryToChar(c *function.Call) (*function.Bound, error) {

@@ -52,6 +52,10 @@ func (a arithmetic) bindTemporalSum() (*function.Bound, error) {
 	case common != nil && common.IsInterval():
 		return a.bindIntervalSum(common), nil
 	case common != nil && a.op == subtract:
+		// Here alone, a timestamp that meets one without a zone gives up its own.
+		if a.left.Kind == types.KindTimestampNTZ || a.right.Kind == types.KindTimestampNTZ {
+			common = types.TimestampNTZ
+		}
 		return a.bindDifference(common), nil
 	case a.left.IsDatetime() && a.right.Kind == types.KindNull:
 		return a.bindMove(a.left, types.DayTime), nil

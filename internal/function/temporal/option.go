@@ -1,8 +1,6 @@
 package temporal
 
 import (
-	"strings"
-
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/vector"
 )
@@ -12,19 +10,15 @@ import (
 // Each kernel works on its own copy.
 type option[T any] struct {
 	index    int
-	prepare  func(string) (T, error)
 	constant bool
 	value    T
 	err      error
-	seen     map[string]T
+	seen     function.Cache[T]
 }
-
-// maxSeen bounds the memory of an option whose column has many values.
-const maxSeen = 1024
 
 // newOption describes argument index.
 func newOption[T any](c *function.Call, index int, prepare func(string) (T, error)) option[T] {
-	o := option[T]{index: index, prepare: prepare}
+	o := option[T]{index: index, seen: function.Cache[T]{Prepare: prepare}}
 	if text, ok := c.Args[index].Text(); ok {
 		o.value, o.err = prepare(text)
 		o.constant = true
@@ -48,21 +42,7 @@ func (o *option[T]) at(args []*vector.Vector, i int) (T, error) {
 	if o.constant {
 		return o.value, o.err
 	}
-	return o.lookUp(args[o.index].Text(i))
-}
-
-func (o *option[T]) lookUp(text string) (T, error) {
-	if value, ok := o.seen[text]; ok {
-		return value, nil
-	}
-	value, err := o.prepare(text)
-	if err == nil {
-		if o.seen == nil || len(o.seen) >= maxSeen {
-			o.seen = map[string]T{}
-		}
-		o.seen[strings.Clone(text)] = value
-	}
-	return value, err
+	return o.seen.Get(args[o.index].Text(i))
 }
 
 // withOption adapts a function of argument index and an option. newRow is

@@ -29,11 +29,11 @@ func bindFormat(c *function.Call) (*function.Bound, error) {
 }
 
 func formatKernel() function.Kernel {
-	formats := newCache(parseFormat)
+	formats := function.NewCache(parseFormat)
 	f := formatter{upper: newUpper()}
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
 		return function.FillText(out, args[:1], n, func(dst []byte, i int) ([]byte, error) {
-			parsed, err := formats.get(args[0].Text(i))
+			parsed, err := formats.Get(args[0].Text(i))
 			if err != nil {
 				return nil, err
 			}

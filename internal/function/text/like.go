@@ -70,9 +70,9 @@ func onLowerCase(newKernel func() function.Kernel, count int) func() function.Ke
 }
 
 func varyingLike(escape rune) function.Kernel {
-	patterns := newCache(func(source string) (*likePattern, error) { return compileLike(source, escape) })
+	patterns := function.NewCache(func(source string) (*likePattern, error) { return compileLike(source, escape) })
 	return function.Map2(func(s, source string) (bool, error) {
-		pattern, err := patterns.get(source)
+		pattern, err := patterns.Get(source)
 		return err == nil && pattern.matches(s), err
 	})()
 }

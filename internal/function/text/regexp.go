@@ -33,9 +33,11 @@ func regexpFunctions() []function.Function {
 }
 
 // matchers holds one worker's regular expressions.
-type matchers struct{ *cache[javaregex.Matcher] }
+type matchers struct {
+	*function.Cache[*javaregex.Matcher]
+}
 
-func newMatchers() matchers { return matchers{newCache(compileMatcher)} }
+func newMatchers() matchers { return matchers{function.NewCache(compileMatcher)} }
 
 func compileMatcher(pattern string) (*javaregex.Matcher, error) {
 	re, err := javaregex.Compile(pattern)
@@ -47,7 +49,7 @@ func compileMatcher(pattern string) (*javaregex.Matcher, error) {
 
 // each calls yield with the matches of the pattern in s, until it returns false.
 func (ms matchers) each(s, pattern string, yield func(javaregex.Match) bool) error {
-	m, err := ms.get(pattern)
+	m, err := ms.Get(pattern)
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func bindRlike(c *function.Call) (*function.Bound, error) {
 func rlike() function.Kernel {
 	ms := newMatchers()
 	return function.Map2(func(s, pattern string) (bool, error) {
-		m, err := ms.get(pattern)
+		m, err := ms.Get(pattern)
 		if err != nil {
 			return false, err
 		}
@@ -168,7 +170,7 @@ func bindRegexpReplace(c *function.Call) (*function.Bound, error) {
 	kernel := func() function.Kernel {
 		ms := newMatchers()
 		return function.Text3(func(dst []byte, s, pattern, template string) ([]byte, error) {
-			m, err := ms.get(pattern)
+			m, err := ms.Get(pattern)
 			if err != nil {
 				return nil, err
 			}

@@ -61,7 +61,7 @@ func bindParseURL(c *function.Call) (*function.Bound, error) {
 	}
 	kernel := func() function.Kernel {
 		// Spark reads the key as a regular expression.
-		keys := matchers{newCache(func(key string) (*javaregex.Matcher, error) { return compileMatcher("(&|^)" + key + "=([^&]*)") })}
+		keys := matchers{function.NewCache(func(key string) (*javaregex.Matcher, error) { return compileMatcher("(&|^)" + key + "=([^&]*)") })}
 		return rowText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 			s, name := args[0].Text(i), args[1].Text(i)
 			if len(args) == 3 && name != "QUERY" {
