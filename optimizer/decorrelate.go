@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/logical"
 )
 
@@ -16,6 +17,7 @@ func decorrelate(o *optimizer, n logical.Node) logical.Node {
 	if !ok || !j.Lateral {
 		return n
 	}
+	j = withLookupsOnLeft(j)
 	left, right := j.Inputs[logical.Left], j.Inputs[logical.Right]
 	d := &decorrelator{query: o.query, left: left, columns: logical.Free(right).Keep(logical.Output(left)), pos: j.Pos}
 	d.outer = expr.SetOf(d.columns)
@@ -29,6 +31,22 @@ func decorrelate(o *optimizer, n logical.Node) logical.Node {
 	plain = plain.With(d.left, lifted.node, slices.Concat(lifted.conditions, plain.Conditions))
 	plain.Lateral = false
 	return plain
+}
+
+// withLookupsOnLeft computes on the left side what the right reads out of its maps, as a domain cannot hold a map.
+func withLookupsOnLeft(j *logical.Join) *logical.Join {
+	outer := logical.OutputSet(j.Inputs[logical.Left])
+	var lookups []logical.Definition
+	var move func(e expr.Expr) expr.Expr
+	move = func(e expr.Expr) expr.Expr {
+		args := slices.Concat(expr.Match(e, "[]"), expr.Match(e, "."))
+		if len(args) > 0 && args[0].Type().Contains(types.KindMap) && args[0].Type().Kind != types.KindArray && outer.Touches(e) && outer.Covers(e) {
+			return logical.AsColumn(e, "lookup", &lookups)
+		}
+		return expr.MapArgs(e, move)
+	}
+	right := logical.BottomUp(j.Inputs[logical.Right], func(n logical.Node) logical.Node { return logical.MapExprs(n, move) })
+	return j.With(logical.Define(j.Inputs[logical.Left], lookups...), right, j.Conditions)
 }
 
 // withoutNullAwareness spells out NOT IN's condition if others are to join it.

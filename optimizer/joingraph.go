@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/logical"
 )
 
@@ -58,7 +59,7 @@ func (g *joinGraph) gather(j *logical.Join, reserved int) (*joinTree, []expr.Exp
 	tree, conditions := &joinTree{}, slices.Clone(j.Conditions)
 	for side, input := range j.Inputs {
 		waiting := reserved + 1 - side // right sides that will need a leaf each
-		if isPlainInner(input) && j.Labels[side].Hints == nil && len(g.leaves)+waiting+2 <= maxLeaves {
+		if isPlainInner(input) && j.Labels[side].Hints == nil && !mayGuard(input, j.Conditions) && len(g.leaves)+waiting+2 <= maxLeaves {
 			var below []expr.Expr
 			tree.sides[side], below = g.gather(input.(*logical.Join), waiting)
 			conditions = append(below, conditions...)
@@ -69,6 +70,18 @@ func (g *joinGraph) gather(j *logical.Join, reserved int) (*joinTree, []expr.Exp
 		tree.leaves |= tree.sides[side].leaves
 	}
 	return tree, conditions
+}
+
+// mayGuard reports whether the joins of n may be what keeps malformed text from a
+// cast in the conditions. One with a cross product is worth reordering all the same.
+func mayGuard(n logical.Node, conditions []expr.Expr) bool {
+	columns := logical.OutputSet(n)
+	parses := func(e expr.Expr) bool {
+		c, ok := e.(*expr.Cast)
+		return ok && c.Value.Type().Kind == types.KindString && columns.Touches(c) && expr.MayFail(c)
+	}
+	isProduct := func(n logical.Node) bool { return isPlainInner(n) && len(n.(*logical.Join).Conditions) == 0 }
+	return expr.Any(expr.And(conditions...), parses) && !logical.Any(n, isProduct)
 }
 
 // connect sorts the conditions into classes of equal expressions and the rest.

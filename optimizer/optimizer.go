@@ -39,7 +39,7 @@ var Rules = []Rule{
 	{Name: "PruneColumns", Apply: pruneColumns},
 }
 
-// Options are for tests, which check that no rule changes the rows.
+// Options serve tests, which check that no rule changes the rows, and tools that look at a plan between rules.
 type Options struct {
 	RequiredOnly bool
 	AfterRule    func(rule Rule, q *logical.Query)

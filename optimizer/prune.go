@@ -82,7 +82,7 @@ func (p *pruner) narrow(n logical.Node) logical.Node {
 		branches := expr.Map(n.Branches, func(b logical.Plan) logical.Plan { return logical.Plan{Root: b.Root, Columns: keepIf(b.Columns, used)} })
 		return &logical.Union{Branches: branches, Columns: keepIf(n.Columns, used)}
 	case *logical.Join:
-		if n.Kind == logical.Mark && !p.used[n.Mark] {
+		if (n.Kind == logical.Mark && !p.used[n.Mark]) || (n.Kind == logical.Single && len(p.used.Keep(logical.Output(n.Inputs[logical.Right]))) == 0) {
 			return nil
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // aggregate groups rows. Each worker fills a table of its own, and the tables
 // are then merged a partition at a time. A table that outgrows its memory is
 // frozen: it still takes the rows of its groups, and the others are spilled by
-// partition, as they came, for the merge to take in.
+// partition, as they came, for the merge to take in. If its states go on growing,
+// it is sealed, and takes no rows at all.
 type aggregate struct {
 	node
 	keys     []*expr.Column
@@ -185,6 +186,9 @@ func (r *aggregation) finishPartition(w *worker, t *groupTable, result *vector.B
 			return err
 		}
 	}
+	if t.sealed {
+		return r.finishSealed(w, t, result, spilled, level)
+	}
 	if err := t.emit(w, result, 0, t.len()); err != nil || t.overflow == nil {
 		return err
 	}
@@ -192,6 +196,19 @@ func (r *aggregation) finishPartition(w *worker, t *groupTable, result *vector.B
 	for i := 0; i < len(spilled) && err == nil; i++ {
 		if spilled[i].Rows > 0 {
 			err = r.finishPartition(w, t, result, nil, i, spilled[i], level+1)
+		}
+	}
+	return err
+}
+
+// finishSealed splits a table's groups as it split the rows that they have yet to take in.
+func (r *aggregation) finishSealed(w *worker, t *groupTable, result *vector.Batch, spilled []*spool.Spool, level int) error {
+	s, err := t.divide(w, level, len(spilled))
+	next := r.newTable(nil)
+	defer next.meter.Set(0)
+	for i := 0; i < len(spilled) && err == nil; i++ {
+		if len(s.of(i)) > 0 || spilled[i].Rows > 0 {
+			err = r.finishPartition(w, next, result, []share{s}, i, spilled[i], level+1)
 		}
 	}
 	return err

@@ -109,6 +109,10 @@ func (s *sender) send(w *worker, b *vector.Batch, rows []uint32) error {
 			if err := s.empty(w, partition); err != nil {
 				return err
 			}
+			// Large values would leave every partition with a large buffer.
+			if s.held > 4*s.bufferBytes*int64(s.partitions) && buffer.Size() > 4*s.bufferBytes {
+				s.held, s.buffers[partition] = s.held-buffer.Size(), nil
+			}
 		}
 	}
 	return nil

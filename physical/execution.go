@@ -8,6 +8,7 @@
 package physical
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -100,6 +101,9 @@ func (x *execution) pull(parent *node, input operator, out consumer) error {
 		parent.workers[w.id].rowsIn += int64(b.Len)
 		if x.Measure {
 			defer w.chargeTo(w.chargeTo(parent))
+		}
+		if isHeavy(b) {
+			return inPieces(b, func(piece *vector.Batch, _ int) error { return cmp.Or(out(w, piece), w.check()) })
 		}
 		return out(w, b)
 	})

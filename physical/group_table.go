@@ -20,6 +20,9 @@ type groupTable struct {
 
 	spillTo  *exchange
 	overflow *sender // set once the table is frozen
+	// A frozen table is sealed when its states outgrow stateRoom, as lists do. All rows are then spilled.
+	stateRoom int64
+	sealed    bool
 
 	keyPlaces      []int
 	keyColumns     []*vector.Vector
@@ -70,7 +73,7 @@ func (r *aggregation) newTable(spillTo *exchange) *groupTable {
 
 // reset empties the table, and makes room for that many groups.
 func (t *groupTable) reset(groups int) {
-	if t.overflow, t.states = nil, t.states[:0]; t.groups != nil {
+	if t.overflow, t.sealed, t.states = nil, false, t.states[:0]; t.groups != nil {
 		t.groups.Reset(groups)
 	}
 	for _, m := range t.measures {
@@ -92,10 +95,14 @@ func (t *groupTable) grow() {
 	}
 }
 
-func (t *groupTable) size() (size int64) {
-	if t.groups != nil {
-		size = t.groups.Size()
+func (t *groupTable) size() int64 {
+	if t.groups == nil {
+		return t.stateSize()
 	}
+	return t.groups.Size() + t.stateSize()
+}
+
+func (t *groupTable) stateSize() (size int64) {
 	for _, state := range t.states {
 		size += state.Size()
 	}
@@ -104,6 +111,9 @@ func (t *groupTable) size() (size int64) {
 
 // add takes in a batch of the aggregate's input.
 func (t *groupTable) add(w *worker, b *vector.Batch) (err error) {
+	if t.sealed {
+		return t.overflow.send(w, b, nil)
+	}
 	var ids []uint32
 	if t.groups != nil {
 		t.keyColumns = b.Pick(t.keyColumns, t.keyPlaces)
@@ -119,13 +129,20 @@ func (t *groupTable) add(w *worker, b *vector.Batch) (err error) {
 			return err
 		}
 	}
-	size := t.size()
-	t.meter.Set(size)
-	// The next growth may double the table, and the merge needs room as well.
-	if t.groups != nil && t.overflow == nil && 2*size > min(t.account.Share()/int64(t.x.Workers), largestTable) {
-		t.groups.Frozen, t.overflow = true, t.spillTo.newSender()
-	}
+	t.weigh()
 	return w.check()
+}
+
+// weigh counts the table's memory, and freezes or seals it if that is too much.
+func (t *groupTable) weigh() {
+	size, room := t.size(), min(t.account.Share()/int64(t.x.Workers), largestTable)
+	switch t.meter.Set(size); {
+	case t.groups == nil:
+	case t.overflow != nil:
+		t.sealed = t.len() > 1 && t.stateSize() > t.stateRoom
+	case 2*size > room: // The next growth may double the table, and the merge needs room as well.
+		t.groups.Frozen, t.overflow, t.stateRoom = true, t.spillTo.newSender(), t.stateSize()+room/8
+	}
 }
 
 // spillUnknown sends on the rows that have no group, and returns the others.

@@ -90,7 +90,7 @@ func (r *joining) collectBuild() (*spool.Spool, error) {
 	side := r.side(r.build)
 	keys := side.places(r.keys[r.build])
 	rows, err := r.x.collect(r.store, expr.Types(side.columns), func(keep consumer) error {
-		return r.x.pull(&r.node, r.inputs[r.build], func(w *worker, b *vector.Batch) error {
+		return r.pull(r.build, func(w *worker, b *vector.Batch) error {
 			if r.Join.NullAware && slices.Contains(b.Columns[keys[0]].Nulls, true) {
 				r.buildHasNull.Store(true)
 			}
@@ -160,10 +160,19 @@ func (r *joining) pullProbe(tables []*joinTable, take consumer) error {
 	if err != nil {
 		return err
 	}
-	if r.x.Measure && len(r.nullSafe) > 0 {
-		take = r.keySample.observe(r.side(r.probe()).places(r.keys[r.probe()]), r.x.Zone, take)
+	return r.pull(r.probe(), take)
+}
+
+// pull runs one side. When measuring, it samples the keys of the side that is expected to be larger.
+func (r *joining) pull(side logical.Side, take consumer) error {
+	larger := r.probe()
+	if r.Facts.Inputs[r.build].Rows > r.Facts.Inputs[larger].Rows {
+		larger = r.build
 	}
-	return r.x.pull(&r.node, r.inputs[r.probe()], take)
+	if r.x.Measure && len(r.nullSafe) > 0 && side == larger {
+		take = r.keySample.observe(r.side(side).places(r.keys[side]), r.x.Zone, take)
+	}
+	return r.x.pull(&r.node, r.inputs[side], take)
 }
 
 // reportsBuild reports whether rows of the build side come out by whether they had a match.

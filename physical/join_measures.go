@@ -12,7 +12,7 @@ import (
 	"github.com/gsql/gsql/stats"
 )
 
-// taskSizes counts the probe rows in each piece of work of a partitioned join.
+// taskSizes counts the rows in each piece of work of a partitioned join.
 type taskSizes struct {
 	lock                 sync.Mutex
 	partitions           int
@@ -25,7 +25,7 @@ func (t *taskSizes) add(rows int) {
 	t.count, t.rows, t.largest = t.count+1, t.rows+rows, max(t.largest, rows)
 }
 
-// keySample finds the hottest keys of a probe side among some rows of each batch.
+// keySample finds the hottest keys of a join's larger side among some rows of each batch.
 type keySample struct {
 	lock          sync.Mutex
 	sample        *stats.Sample

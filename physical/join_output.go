@@ -19,6 +19,7 @@ type pairColumn struct {
 	own          *vector.Vector
 	encoded      vector.Vector
 	nulls        []bool
+	codes        []uint32
 }
 
 func (r *joining) newPairBatch(columns []*expr.Column) *pairBatch {
@@ -71,6 +72,13 @@ func (p *pairBatch) fill(b *vector.Batch, probeRows []uint32, t *joinTable, buil
 func (c *pairColumn) encode(t *joinTable, rows []uint32, padded bool) *vector.Vector {
 	source := t.rows.Columns[c.build]
 	c.encoded = vector.Vector{Type: source.Type, Len: len(rows), Dict: source, DictID: t.dictIDs[c.build], Codes: rows}
+	if form := t.narrowed[c.build].after(len(rows), source); form != nil {
+		c.codes = vector.Resized(c.codes, len(rows))
+		for i, row := range rows {
+			c.codes[i] = uint32(form.codes[row])
+		}
+		c.encoded.Dict, c.encoded.DictID, c.encoded.Codes = form.values, form.id, c.codes
+	}
 	if padded || t.hasNulls[c.build] {
 		c.nulls = vector.Resized(c.nulls, len(rows))
 		vector.Gather(c.nulls, source.Nulls, rows)

@@ -12,7 +12,8 @@ import (
 // A partitioned join splits both sides by key. As many partitions of the build
 // side as fit become tables at once. A worker joins the probe rows that it has
 // gathered for one of those whenever its buffer fills, so a hot key is spread
-// over all workers. The other partitions wait in spools for later waves.
+// over all workers. The other partitions wait in spools for later waves, and
+// one that is hot on the build side comes last (join_hot.go).
 
 // partitionBytes is the size at which a partition's table still fits the processor's cache.
 const partitionBytes = 4 << 20
@@ -50,9 +51,13 @@ func (r *joining) partitioned(rows *spool.Spool) error {
 			return err
 		}
 	}
-	waiting := make([]int, partitions)
-	for i := range waiting {
-		waiting[i] = i
+	var waiting, hot []int
+	for i, partition := range builds {
+		if r.isHot(partition, partitions) {
+			hot = append(hot, i)
+		} else {
+			waiting = append(waiting, i)
+		}
 	}
 	tables, waiting, err := r.loadWave(builds, waiting)
 	if err != nil {
@@ -67,7 +72,7 @@ func (r *joining) partitioned(rows *spool.Spool) error {
 		return probes[partition].Add(b)
 	}
 	whole := tables
-	if len(waiting) > 0 {
+	if len(waiting)+len(hot) > 0 {
 		whole = nil
 	}
 	err = r.x.shuffle(e, func(send consumer) error { return r.pullProbe(whole, send) })
@@ -76,6 +81,9 @@ func (r *joining) partitioned(rows *spool.Spool) error {
 			break
 		}
 		tables, waiting, err = r.nextWave(builds, probes, waiting)
+	}
+	for i := 0; i < len(hot) && err == nil; i++ {
+		err = r.joinHot(builds[hot[i]], probes[hot[i]])
 	}
 	return err
 }
@@ -96,6 +104,7 @@ func (r *joining) loadWave(builds []*spool.Spool, waiting []int) (tables []*join
 	}
 	tables = make([]*joinTable, len(builds))
 	err = r.x.parallel(&r.node, len(wave), func(w *worker, i int) (err error) {
+		r.tasks.add(int(builds[wave[i]].Rows))
 		tables[wave[i]], err = r.newTable(w, builds[wave[i]], 0, builds[wave[i]].Chunks(), inline)
 		return err
 	})
@@ -113,10 +122,14 @@ func (r *joining) endWave(tables []*joinTable) error {
 	loaded := slices.DeleteFunc(slices.Clone(tables), func(t *joinTable) bool { return t == nil })
 	err := r.emitBuild(loaded)
 	for _, t := range loaded {
-		r.account.Add(-t.size)
-		*t = joinTable{} // workers still point at it
+		r.free(t)
 	}
 	return err
+}
+
+func (r *joining) free(t *joinTable) {
+	r.account.Add(-t.size)
+	*t = joinTable{} // workers still point at it
 }
 
 // nextWave joins some waiting partitions with the probe rows that were kept for them.
@@ -152,11 +165,9 @@ func (r *joining) nextWave(builds, probes []*spool.Spool, waiting []int) (tables
 func (r *joining) joinInBlocks(build, probe *spool.Spool) error {
 	defer probe.Drop(0, probe.Chunks())
 	history := make([]matchHistory, probe.Chunks())
-	for from, to := 0, 0; from == 0 || from < build.Chunks(); from = max(to, 1) {
-		for size := int64(0); to < build.Chunks() && (to == from || size < r.room()/2); to++ {
-			rows, bytes := build.Size(to)
-			size += tableBytes(int64(rows), bytes)
-		}
+	bounds := blocksOf(build, r.room()/2)
+	for i, to := range bounds[1:] {
+		from := bounds[i]
 		tables := make([]*joinTable, 1)
 		err := r.x.serial(&r.node, func(w *worker) (err error) {
 			tables[0], err = r.newTable(w, build, from, to, inline)

@@ -216,7 +216,7 @@ func (p *prober) followChains(w *worker, t *joinTable, b *vector.Batch, matched 
 func (p *prober) joinPairs(w *worker, t *joinTable, b *vector.Batch, matched []bool) error {
 	probeRows, buildRows := p.probeRows, p.buildRows
 	if len(probeRows) > 0 && p.residual != nil {
-		passing, err := p.residual.Select(p.tested.fill(b, probeRows, t, buildRows, false))
+		passing, err := selectInPieces(p.residual, p.tested.fill(b, probeRows, t, buildRows, false))
 		if err != nil {
 			return err
 		}

@@ -25,6 +25,7 @@ type joinTable struct {
 
 	hasNulls []bool   // per column, row 0 aside
 	dictIDs  []uint64 // per column, as it leaves the join as a dictionary
+	narrowed []narrowing
 	matched  []atomic.Bool
 	size     int64
 }
@@ -46,7 +47,7 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 	if t.rows, err = r.load(w, source, from, to, places, parallel); err != nil {
 		return nil, err
 	}
-	t.keys = t.rows.Pick(nil, places)
+	t.keys, t.narrowed = t.rows.Pick(nil, places), make([]narrowing, len(t.rows.Columns))
 	for _, column := range t.rows.Columns {
 		t.hasNulls, t.dictIDs = append(t.hasNulls, column.HasNulls() && slices.Contains(column.Nulls[1:], true)), append(t.dictIDs, 0)
 		if w == nil || t.rows.Len <= largestPartitionDictionary {

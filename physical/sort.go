@@ -59,8 +59,8 @@ type sortJob struct {
 const (
 	// longestRun keeps the sort of one run short enough to stay near the cache.
 	longestRun = 256 // batches
-	// mostMerged is how many runs are merged at once. Each needs a chunk in memory.
-	mostMerged = 64
+	// The bounds of how many runs are merged at once.
+	fewestMerged, mostMerged = 4, 64
 )
 
 // sort takes the rows that produce gives, and calls emit on one worker with lists of them in order.
@@ -77,8 +77,8 @@ func (j *sortJob) sort(produce func(consumer) error, emit func(w *worker, b *vec
 		defer made[i].release()
 		return made[i].endRun(w)
 	})
-	for err == nil && len(j.runs) > mostMerged {
-		groups := slices.Collect(slices.Chunk(j.runs, mostMerged))
+	for err == nil && len(j.runs) > j.mergedAtOnce(1) {
+		groups := slices.Collect(slices.Chunk(j.runs, j.mergedAtOnce(j.x.Workers)))
 		j.runs = nil
 		err = j.x.parallel(j.owner, len(groups), func(w *worker, i int) error {
 			return j.writeRun(w, func(write func(*vector.Batch, []uint32) error) error {
@@ -92,6 +92,16 @@ func (j *sortJob) sort(produce func(consumer) error, emit func(w *worker, b *vec
 	return j.x.serial(j.owner, func(w *worker) error {
 		return (&sorting.Sorter{Keys: j.keys}).Merge(j.runs, func(b *vector.Batch, order []uint32) error { return emit(w, b, order) })
 	})
+}
+
+// mergedAtOnce is how many runs each of some workers has the memory to merge. A run
+// needs a chunk, and room for it among the merged rows.
+func (j *sortJob) mergedAtOnce(workers int) int {
+	chunk := int64(1)
+	for _, run := range j.runs {
+		chunk = max(chunk, run.Bytes/int64(max(run.Chunks(), 1)))
+	}
+	return int(min(max(j.owner.account.Share()/(3*chunk*int64(workers)), fewestMerged), mostMerged))
 }
 
 // writeRun keeps as one run the rows that fill writes.

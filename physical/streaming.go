@@ -68,13 +68,14 @@ func (p *project) run(x *execution, out consumer) error {
 // computing returns one worker's consumer that hands on the values of each row.
 func computing(layout eval.Layout, values []expr.Expr, out consumer) consumer {
 	program, result := eval.Compile(layout, values...), &vector.Batch{}
-	return func(w *worker, b *vector.Batch) (err error) {
+	compute := func(w *worker, b *vector.Batch) (err error) {
 		if result.Columns, err = program.Run(b, nil); err != nil {
 			return err
 		}
 		result.Len = b.Len
 		return out(w, result)
 	}
+	return paced(program, compute)
 }
 
 // expand gives each row once for each of several projections.

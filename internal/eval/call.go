@@ -10,8 +10,11 @@ import (
 // mostRepeated bounds the bytes that constants take when they are spread over the rows of one kernel call.
 const mostRepeated = 1 << 20
 
-// largestDictionary bounds the memory that a worker spends on results per entry.
-const largestDictionary = 1 << 18
+// These bound the memory that a worker spends on results per entry.
+const (
+	largestDictionary  = 1 << 18
+	heaviestDictionary = 8 << 20
+)
 
 // call runs a kernel: on the rows, or once per entry where its only varying
 // argument has a dictionary that lasts.
@@ -41,7 +44,7 @@ type entryResults struct {
 
 func newCall(e expr.Expr, kernel function.Kernel, args []*step, traits function.Traits, pos sqlerr.Pos) *call {
 	c := &call{kernel: kernel, args: args, inputs: make([]*vector.Vector, len(args)), out: vector.New(e.Type()), pos: pos}
-	c.strict = traits&function.Strict != 0 || expr.Match(e, "in") != nil
+	c.strict = traits&function.Strict != 0 || ((expr.Match(e, "in") != nil && args[0].constant == nil) && args[0].constant == nil)
 	count, repeated := 0, int64(1)
 	for _, arg := range args {
 		if arg.constant == nil {
@@ -89,6 +92,9 @@ func (c *call) entriesReady(in *vector.Vector) bool {
 	}
 	if e.rowsSeen += in.Len; e.failed || in.Dict.Len > min(2*e.rowsSeen, largestDictionary) {
 		return false
+	}
+	if c.out.Weight()*int64(in.Dict.Len) > heaviestDictionary*int64(c.out.Len) {
+		return false // going by the last rows
 	}
 	if e.failed = c.computeEntries(in.Dict) != nil; e.failed {
 		return false

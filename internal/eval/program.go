@@ -3,6 +3,7 @@
 package eval
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gsql/gsql/internal/cast"
@@ -28,9 +29,11 @@ func LayoutOf(columns []*expr.Column) Layout {
 // buffers, so it belongs to one worker.
 type Program struct {
 	layout  Layout
+	exprs   []expr.Expr // nil once their careful form has been tried
 	steps   []*step
 	known   map[string]*step
 	outputs []*step
+	growing []*step
 	results []*vector.Vector
 }
 
@@ -46,6 +49,7 @@ type step struct {
 	id       int
 	run      func(f frame) (*vector.Vector, error)
 	constant *constant
+	grows    bool
 
 	value   *vector.Vector
 	decoded *vector.Vector
@@ -65,7 +69,7 @@ func (s *step) flat() *vector.Vector {
 
 // Compile prepares expressions for batches of the given layout.
 func Compile(layout Layout, exprs ...expr.Expr) *Program {
-	p := &Program{layout: layout, known: map[string]*step{}, results: make([]*vector.Vector, len(exprs))}
+	p := &Program{layout: layout, exprs: exprs, known: map[string]*step{}, results: make([]*vector.Vector, len(exprs))}
 	p.outputs = expr.Map(exprs, p.compile)
 	p.known = nil
 	return p
@@ -81,6 +85,9 @@ func (p *Program) Run(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) 
 	}
 	for _, s := range p.steps {
 		value, err := s.run(f)
+		if err != nil && p.becomeCareful() {
+			return p.Run(b, rows)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -90,6 +97,17 @@ func (p *Program) Run(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) 
 		p.results[i] = s.value
 	}
 	return p.results, nil
+}
+
+// becomeCareful recompiles the program in its careful form, and reports whether that is any different.
+func (p *Program) becomeCareful() bool {
+	rewritten := expr.Map(p.exprs, careful)
+	changed := !slices.Equal(rewritten, p.exprs)
+	if changed {
+		*p = *Compile(p.layout, rewritten...)
+	}
+	p.exprs = nil
+	return changed
 }
 
 // RunFlat is Run with flat values.
@@ -105,6 +123,17 @@ func (p *Program) RunFlat(b *vector.Batch, rows []uint32) ([]*vector.Vector, err
 
 // Flat returns value i of the last run, flat.
 func (p *Program) Flat(i int) *vector.Vector { return p.outputs[i].flat() }
+
+// MayGrow reports whether the program makes strings or nested values, whose size is unknown until it has run.
+func (p *Program) MayGrow() bool { return len(p.growing) > 0 }
+
+// Weight returns about how many bytes of those the last run made.
+func (p *Program) Weight() (weight int64) {
+	for _, s := range p.growing {
+		weight += s.value.Weight()
+	}
+	return weight
+}
 
 // Value computes an expression that needs no row.
 func Value(e expr.Expr) (value any, err error) {
@@ -148,6 +177,14 @@ func (s *step) setConstant(one *vector.Vector) {
 }
 
 func (p *Program) compile(e expr.Expr) *step {
+	s := p.stepFor(e)
+	if len(e.Args()) > 0 && e.Type().Width() == 0 && s.constant == nil && !s.grows {
+		s.grows, p.growing = true, append(p.growing, s)
+	}
+	return s
+}
+
+func (p *Program) stepFor(e expr.Expr) *step {
 	if _, isCall := e.(*expr.Call); isCall && p.layout != nil && e.Type().IsNested() && expr.IsConstant(e) {
 		if one := constantOf(e); one != nil {
 			s := &step{}

@@ -52,6 +52,9 @@ func NewCall(f *function.Function, call *function.Call, operands func() []Expr, 
 		return nil, sqlerr.Place(err, pos)
 	}
 	converted := operands()
+	for i, value := range bound.Replaced {
+		converted[i] = &Literal{Of: bound.Args[i], Value: value}
+	}
 	for i, to := range bound.Args[:min(len(bound.Args), len(converted))] {
 		if e := Convert(converted[i], to, call.Env.Zone); e != converted[i] {
 			if added, ok := e.(*Cast); ok {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/gsql/gsql/internal/cast"
+	"github.com/gsql/gsql/internal/function/library"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
 )
@@ -107,7 +108,9 @@ func (p Printer) write(out *strings.Builder, e Expr) {
 
 func (p Printer) call(out *strings.Builder, c *Call) {
 	args := c.Operands
-	switch {
+	switch titler := library.TitlerOf(c.Spelling, Map(args, Expr.Type)); {
+	case p.Title && titler != nil:
+		out.WriteString(titler(Map(args, p.Format)))
 	case c.Name == "." && len(args) == 2:
 		parent := args[0].Type()
 		if parent.Kind == types.KindArray {

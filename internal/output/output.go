@@ -79,6 +79,7 @@ type layout interface {
 
 // Print writes rows to w as they arrive. Nothing is written if they fail before the first batch.
 func Print(w io.Writer, rows Rows, o Options) (Summary, error) {
+	o.Verbatim = o.Verbatim || rows.IsPlan // it starts with a heading of ours, which is no formula
 	out := &sink{w: w}
 	l, err := newLayout(out, rows, o)
 	if err != nil {

@@ -72,6 +72,7 @@ var spillingQueries = map[string]struct{ query, want string }{
 	"broadcast": {"SELECT /*+ BROADCAST(b) */ count(*) FROM range(10) a JOIN range(300000) b ON a.id = b.id", "[10]"},
 	"hot key":   {"SELECT /*+ SHUFFLE_HASH(b) */ count(*), count(b.id) FROM range(3) a LEFT JOIN range(300000) b ON a.id = b.id * 0", "[300002,300000]"},
 	"aggregate": {"SELECT count(*), max(n) FROM (SELECT count(*) AS n FROM range(300000) GROUP BY string(id % 100000))", "[100000,3]"},
+	"lists":     {"SELECT count(*), sum(size(l)), max(array_max(l)) FROM (SELECT collect_list(id) AS l FROM range(600000) GROUP BY id % 50)", "[50,600000,599999]"},
 	"sort":      {"SELECT id FROM range(300000) ORDER BY -id LIMIT 1 OFFSET 299990", "[9]"},
 	"window":    {"SELECT max(s) FROM (SELECT sum(id) OVER (ORDER BY -id) AS s FROM range(300000))", "[44999850000]"},
 	"CTE":       {"WITH c AS (SELECT id, rand() AS r FROM range(300000)) SELECT (SELECT max(r) FROM c) = max(r), count(*) FROM c", "[true,300000]"},

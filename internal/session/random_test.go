@@ -30,7 +30,7 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 
 // randomTable makes the view name(k, j, v, id), with NULLs and repeated keys, and sometimes no rows.
 func randomTable(t *testing.T, s *Session, rng *rand.Rand, name string) []row {
-	rows, keys, nulls := make([]row, pick(rng, 0, 1, 4, 12, 40)), pick(rng, 1, 3, 8, 50), pick(rng, 0, 0, 0.2, 0.7)
+	rows, keys, nulls := make([]row, pick(rng, 0, 1, 4, 12, 40, 60)), pick(rng, 1, 3, 8, 50), pick(rng, 0, 0, 0.2, 0.7)
 	tuples := []string{"(0, 0, 0, -1)"}
 	for id := range rows {
 		rows[id] = row{rng.IntN(keys), rng.IntN(3), rng.IntN(10), id}

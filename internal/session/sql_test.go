@@ -137,6 +137,9 @@ func TestSQL(t *testing.T) {
 	refused := refusedCases(t)
 	for name, options := range variants {
 		for _, file := range append(files, nested...) {
+			if file == "with_rules.slt" && options.Optimizer.RequiredOnly {
+				continue // whether these cases raise an error depends on where filters are pushed, as in Spark
+			}
 			t.Run(name+"/"+strings.TrimSuffix(filepath.Base(file), ".slt"), func(t *testing.T) {
 				t.Parallel()
 				cases, err := slt.Read(filepath.Join(suiteDir, file), filepath.ToSlash(data))

@@ -1,6 +1,9 @@
 package vector
 
 import (
+	"runtime"
+	"slices"
+
 	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -84,7 +87,28 @@ func Gather[T any](dst, src []T, rows []uint32) {
 	}
 }
 
+// warmText reads the listed rows of a large string vector in loops so short
+// that many cache misses overlap, which they would not in the loop that follows.
+func warmText(v *Vector, rows []uint32) {
+	const cached, step = 1 << 20, 512
+	if len(v.Offsets) < cached/16 || len(v.Data) < cached {
+		return
+	}
+	var starts [step]uint32
+	var sum byte
+	for some := range slices.Chunk(rows, step) {
+		Gather(starts[:], v.Offsets, some)
+		for _, start := range starts[:len(some)] {
+			if int(start) < len(v.Data) {
+				sum += v.Data[start]
+			}
+		}
+	}
+	runtime.KeepAlive(sum)
+}
+
 func (v *Vector) gatherBytes(src *Vector, rows []uint32) {
+	warmText(src, rows)
 	// Short strings are copied as one block, which avoids a call per row.
 	const block = 32
 	v.Offsets = Resized(v.Offsets, v.Len+1+len(rows))

@@ -68,7 +68,7 @@ func (f *Finder) findRows(first []uint32, ix *Index, keys []*vector.Vector) {
 	} else {
 		ix.findInRegions(first, hashes)
 	}
-	if !ix.exact {
+	if !ix.exact || f.hasher.lossy {
 		f.verify(first, ix)
 	}
 }

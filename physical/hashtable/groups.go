@@ -19,10 +19,11 @@ type Groups struct {
 	Frozen bool
 
 	slots    slots
-	exact    bool
 	hasher   Hasher
 	codes    codeCache
 	interner interner
+	// unordered is set once the groups are in slots.
+	unordered bool
 
 	ids, added, rows, candidates []uint32
 	hashes                       []uint64
@@ -36,7 +37,7 @@ const fewestSlots = 256
 // NewGroups returns an empty table.
 func NewGroups(keys []*types.Type) *Groups {
 	return &Groups{
-		Keys: vector.NewBatch(keys), slots: newSlots(fewestSlots), exact: isExact(keys),
+		Keys: vector.NewBatch(keys), slots: newSlots(fewestSlots),
 		flat: make([]*vector.Vector, len(keys)), scratch: make([]vector.Vector, len(keys)),
 	}
 }
@@ -45,7 +46,7 @@ func NewGroups(keys []*types.Type) *Groups {
 func (g *Groups) Reset(groups int) {
 	g.Keys.Reset()
 	g.slots, g.Frozen = vector.Extended(g.slots[:0], max(fewestSlots, 2*groups+2)), false
-	g.codes, g.interner = codeCache{}, interner{}
+	g.codes, g.interner, g.unordered = codeCache{}, interner{}, groups > 0
 }
 
 // DropIndex frees what only Assign needs.
@@ -53,7 +54,8 @@ func (g *Groups) DropIndex() { g.slots, g.codes, g.interner = nil, codeCache{}, 
 
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
-	return int64(slotSize*cap(g.slots)+4*cap(g.codes.groups)) + g.Keys.Size() + g.interner.size()
+	// Groups in order count the slots that they would need if the order ended.
+	return int64(slotSize*max(cap(g.slots), 2*g.Keys.Len*vector.Bit(!g.unordered && g.slots != nil))+4*cap(g.codes.groups)) + g.Keys.Size() + g.interner.size()
 }
 
 // Assign returns the group of each of the n rows, valid until the next call.
@@ -72,14 +74,20 @@ func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 
 func (g *Groups) assignByHash(keys []*vector.Vector, n int) []uint32 {
 	g.ids = vector.Resized(g.ids, n)
-	exact := g.exact
+	exact := true
 	for i, key := range keys {
 		g.flat[i] = key.Flat(&g.scratch[i])
 		exact = exact && !key.HasNulls() && !g.Keys.Columns[i].HasNulls()
 	}
+	if !g.unordered {
+		if len(keys) == 1 && !g.Frozen && g.assignAscending(g.flat[0]) {
+			return g.ids
+		}
+		g.endAscending()
+	}
 	hashes := g.hasher.Hash(g.flat, n)
 	g.lookUp(g.ids, hashes, nil)
-	if exact {
+	if exact && !g.hasher.lossy {
 		return g.ids
 	}
 	// A row whose key only shares its hash with a group's tries again under the next hash.
@@ -117,7 +125,7 @@ func (g *Groups) lookUp(ids []uint32, hashes []uint64, rows []uint32) {
 			s := table.seek(hash)
 			if s.value == 0 {
 				count++
-				*s, g.added = slot{low: uint32(hash), high: uint32(hash >> 32), value: uint32(count)}, append(g.added, uint32(from+i))
+				*s, g.added = newSlot(hash, uint32(count)), append(g.added, uint32(from+i))
 			}
 			ids[i] = s.value - 1
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/types"
@@ -24,16 +25,16 @@ func mix(x uint64) uint64 {
 	return (x ^ x>>32) * scramble
 }
 
-// isExact reports whether equal hashes prove keys equal, NULL aside.
-func isExact(keys []*types.Type) bool {
-	return len(keys) == 1 && keys[0].Width() > 0 && keys[0].Width() <= 8
-}
-
 var longTextSeeds = [...]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed(), maphash.MakeSeed()}
 
 // Hasher hashes rows of key columns, equal by vector.Compare to equal values. It belongs to one worker.
 type Hasher struct {
-	seed    uint64
+	seed uint64
+	// lossy is set once keys were hashed that an equal hash does not prove equal. A
+	// NULL in a single key does not count: callers deal with that.
+	lossy   bool
+	packed  []uint64
+	excess  []uint64
 	columns []hashedColumn
 	hashes  []uint64
 	words   []uint64
@@ -51,9 +52,13 @@ type hashedColumn struct {
 // Hash returns a hash for each of the n rows, valid until the next call.
 func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
 	h.hashes, h.columns = vector.Resized(h.hashes, n), vector.Extended(h.columns, len(keys))
-	hashes := h.hashes
+	hashes, packs := h.hashes, canPack(keys)
+	h.lossy = h.lossy || (len(keys) > 1 && !packs)
 	for c, key := range keys {
 		words := h.wordsOf(key, &h.columns[c])[:len(hashes)]
+		if packs {
+			h.pack(words, c, len(keys))
+		}
 		if c == 0 {
 			for i, word := range words {
 				hashes[i] = mix(word + h.seed)
@@ -64,7 +69,39 @@ func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
 			hashes[i] = mix(word + bits.RotateLeft64(hashes[i], 27))
 		}
 	}
+	if packs {
+		h.usePacked(hashes)
+	}
 	return hashes
+}
+
+// canPack reports whether the keys are few integers, which are often small enough to share one word.
+func canPack(keys []*vector.Vector) bool {
+	const mostPacked = 3
+	return len(keys) > 1 && len(keys) <= mostPacked && !slices.ContainsFunc(keys, func(key *vector.Vector) bool { return !key.Type.Storage().IsInteger() })
+}
+
+func (h *Hasher) pack(words []uint64, column, columns int) {
+	if column == 0 {
+		h.packed, h.excess = vector.Extended(h.packed[:0], len(words)), vector.Extended(h.excess[:0], len(words))
+	}
+	packed, excess, width := h.packed[:len(words)], h.excess[:len(words)], (64/columns)&63
+	for i, word := range words {
+		packed[i], excess[i] = packed[i]<<width|word, excess[i]|word>>width
+	}
+}
+
+// usePacked gives the rows whose keys fitted the one-to-one hash of their word.
+func (h *Hasher) usePacked(hashes []uint64) {
+	packed, excess, lossy := h.packed[:len(hashes)], h.excess[:len(hashes)], false
+	for i, word := range packed {
+		if excess[i] == 0 {
+			hashes[i] = mix(word + h.seed)
+		} else {
+			lossy = true
+		}
+	}
+	h.lossy = h.lossy || lossy
 }
 
 // wordsOf reduces each value to a word, which is the value itself where that fits.
@@ -88,7 +125,7 @@ func (h *Hasher) wordsOf(v *vector.Vector, column *hashedColumn) []uint64 {
 	}
 	for i, null := range v.Nulls {
 		if null {
-			h.words[i] = nullWord
+			h.words[i] = nullWord + h.seed // a new seed must part NULL from the value that has its word
 		}
 	}
 	return h.words
@@ -109,6 +146,7 @@ func (h *Hasher) flatWords(words []uint64, v *vector.Vector) {
 	case types.StoreFloat64:
 		floatWords(words, vector.Values[float64](v))
 	case types.StoreInt128, types.StoreInterval:
+		h.lossy = true
 		for i, value := range vector.Values[decimal.Int128](v) {
 			words[i] = value.Lo + mix(uint64(value.Hi)+h.seed)
 		}
@@ -136,6 +174,7 @@ func floatWords[T float32 | float64](words []uint64, values []T) {
 }
 
 func (h *Hasher) longWord(text []byte) uint64 {
+	h.lossy = true
 	return maphash.Bytes(longTextSeeds[h.seed%uint64(len(longTextSeeds))], text)
 }
 
@@ -155,8 +194,14 @@ func (h *Hasher) textWords(words []uint64, v *vector.Vector) {
 			copy(padded[:], data[from:])
 		}
 		mask := &vector.TextMasks[n]
-		high, low := bits.Mul64(binary.LittleEndian.Uint64(text[:])&mask[0]^seed, binary.LittleEndian.Uint64(text[8:])&mask[1]^scramble)
-		words[i] = (high ^ low) + uint64(n)*golden
+		head := binary.LittleEndian.Uint64(text[:]) & mask[0]
+		// Up to seven bytes fit in a word with their length, and eight if the last cannot be taken for a length.
+		if vector.Bit(n < 8)|vector.Bit(n == 8)&vector.Bit(head>>56 >= 8) != 0 {
+			words[i] = head | uint64(n&7)<<56
+			continue
+		}
+		high, low := bits.Mul64(head^seed, binary.LittleEndian.Uint64(text[8:])&mask[1]^(scramble+h.seed))
+		words[i], h.lossy = (high^low)+uint64(n)*golden, true
 	}
 }
 

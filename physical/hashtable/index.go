@@ -16,7 +16,7 @@ type Index struct {
 	Next []uint32
 
 	keys  []*vector.Vector
-	exact bool
+	exact bool // equal hashes prove the keys equal, and the first key has no NULL
 	seed  uint64
 	// Integers from a narrow range need no hash: direct[key-lowest] is their first row.
 	direct []uint32
@@ -38,8 +38,8 @@ const buildStep = 4096
 
 // NewIndex indexes flat key columns. Rows that are marked in skip, which may be empty, are left out.
 func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel) *Index {
-	ix := &Index{keys: keys, exact: isExact(typesOf(keys)) && !hasUnskippedNull(keys[0], skip)}
-	if ix.exact && keys[0].Type.Storage().IsInteger() {
+	ix := &Index{keys: keys, exact: !hasUnskippedNull(keys[0], skip)}
+	if ix.exact && len(keys) == 1 && keys[0].Type.Storage().IsInteger() {
 		low, high := IntegerRange(keys[0], 1)
 		if low <= high && uint64(high-low) < uint64(max(narrowRange, narrowPerRow*keys[0].Len)) {
 			ix.buildDirect(low, high)
@@ -123,13 +123,16 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 	const smallestRegion, hashTask = 1 << 14, 16 * buildStep
 	n := ix.keys[0].Len
 	hashes := vector.Resized([]uint64(nil), n)
+	var lossy atomic.Bool
 	parallel((n+hashTask-1)/hashTask, func(task int) {
 		hasher, whole, part := Hasher{seed: ix.seed}, vector.Batch{Columns: ix.keys}, vector.NewBatch(typesOf(ix.keys))
-		for from := task * hashTask; from < min(n, (task+1)*hashTask); from += buildStep {
-			part.Slice(&whole, from, min(from+buildStep, n))
+		for from, end := max(task*hashTask, 1), min(n, (task+1)*hashTask); from < end; from += buildStep {
+			part.Slice(&whole, from, min(from+buildStep, end))
 			copy(hashes[from:], hasher.Hash(part.Columns, part.Len))
 		}
+		lossy.CompareAndSwap(false, hasher.lossy)
 	})
+	ix.exact = ix.exact && !lossy.Load()
 	regions := 1
 	for regions < workers && 2*regions*smallestRegion <= n {
 		regions *= 2
@@ -170,7 +173,7 @@ func (ix *Index) fillRegion(region int, hashes []uint64, skip []bool) (repeats b
 			if s.value != 0 {
 				ix.Next[rows[i]], repeats = s.value, true
 			}
-			*s = slot{low: uint32(hash), high: uint32(hash >> 32), value: rows[i]}
+			*s = newSlot(hash, rows[i])
 		}
 	}
 	return repeats

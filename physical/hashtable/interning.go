@@ -25,7 +25,7 @@ type interner struct {
 }
 
 // trialRows is how many rows show whether keys repeat enough for interning to pay.
-const trialRows = 1 << 16
+const trialRows = 1 << 15
 
 func (in *interner) size() (size int64) {
 	for _, part := range in.parts {
@@ -35,6 +35,15 @@ func (in *interner) size() (size int64) {
 		size += in.packed.Size() + int64(4*cap(in.cache.groups))
 	}
 	return size
+}
+
+// pays reports whether keys repeat enough. A part that has nearly a value per group is stored twice, so it needs more.
+func (in *interner) pays() bool {
+	groups := in.packed.Keys.Len
+	if slices.ContainsFunc(in.parts, func(part *Groups) bool { return 2*part.Keys.Len > groups }) {
+		return 4*groups < in.rows
+	}
+	return 5*groups < 4*in.rows
 }
 
 // fits works out the parts of the keys, and reports whether they are those that are interned.
@@ -90,7 +99,7 @@ func (in *interner) codes(keys []*vector.Vector, n int) []uint32 {
 			in.off, parts = in.off || parts[0].Keys.Len>>bits > 0, parts[1:]
 		}
 	}
-	if in.off || (in.rows >= trialRows && 5*in.packed.Keys.Len > 4*in.rows) {
+	if in.off || (in.rows >= trialRows && !in.pays()) {
 		*in = interner{off: true}
 		return nil
 	}

@@ -7,6 +7,10 @@ type slot struct{ low, high, value uint32 }
 
 const slotSize = 12
 
+func newSlot(hash uint64, value uint32) slot {
+	return slot{low: uint32(hash), high: uint32(hash >> 32), value: value}
+}
+
 func (s *slot) hash() uint64 { return uint64(s.high)<<32 | uint64(s.low) }
 
 // slots is an open-addressing table from hash to value. A hash's place rises

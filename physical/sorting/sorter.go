@@ -56,6 +56,7 @@ type Sorter struct {
 	batch             *vector.Batch
 	rows, spareRows   []uint32
 	words, spareWords []uint64
+	compared          int
 }
 
 // BytesPerRow is the memory that sorting takes.
@@ -78,7 +79,7 @@ func (s *Sorter) byKey(from, to, k int) {
 	key := s.Keys[k]
 	v := s.batch.Columns[key.Place]
 	if v.Type.IsNested() {
-		slices.SortStableFunc(s.rows[from:to], func(i, j uint32) int { return Compare(s.Keys[k:], s.batch, int(i), s.batch, int(j)) })
+		s.byComparing(from, to, k)
 		return
 	}
 	if v.HasNulls() {
@@ -91,6 +92,16 @@ func (s *Sorter) byKey(from, to, k int) {
 		}
 	}
 	s.byWord(from, to, k, 0)
+}
+
+// byComparing is byKey for values that words do not serve.
+func (s *Sorter) byComparing(from, to, k int) {
+	slices.SortStableFunc(s.rows[from:to], func(i, j uint32) int {
+		if s.compared++; s.compared%pollRows == 0 && s.Poll != nil {
+			s.Poll()
+		}
+		return Compare(s.Keys[k:], s.batch, int(i), s.batch, int(j))
+	})
 }
 
 // separateNulls moves the NULLs to the front or the back, and returns where the second part starts.
@@ -117,7 +128,7 @@ func (s *Sorter) byWord(from, to, k, depth int) {
 		return
 	}
 	if depth == deepestWord {
-		slices.SortStableFunc(s.rows[from:to], func(i, j uint32) int { return Compare(s.Keys[k:], s.batch, int(i), s.batch, int(j)) })
+		s.byComparing(from, to, k)
 		return
 	}
 	key := s.Keys[k]

@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/internal/types"
@@ -18,6 +17,7 @@ type Spool struct {
 	store  *Store
 	lock   sync.Mutex
 	chunks []chunk
+	data   []int64 // per column, the bytes of Data in all chunks
 }
 
 type chunk struct {
@@ -28,7 +28,9 @@ type chunk struct {
 }
 
 // New returns an empty spool for rows of the types.
-func (s *Store) New(columns []*types.Type) *Spool { return &Spool{Types: columns, store: s} }
+func (s *Store) New(columns []*types.Type) *Spool {
+	return &Spool{Types: columns, store: s, data: make([]int64, len(columns))}
+}
 
 // Add copies in a flat batch that owns its buffers, as one chunk.
 func (s *Spool) Add(b *vector.Batch) (err error) {
@@ -45,6 +47,9 @@ func (s *Spool) Add(b *vector.Batch) (err error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.chunks, s.Rows, s.Bytes = append(s.chunks, c), s.Rows+int64(c.rows), s.Bytes+c.bytes
+	for i, column := range b.Columns {
+		s.data[i] += int64(len(column.Data))
+	}
 	return nil
 }
 
@@ -79,15 +84,17 @@ func (s *Spool) Drop(from, to int) {
 
 // Reserve returns an empty batch with room for chunks [from, to) and one row more.
 func (s *Spool) Reserve(from, to int) *vector.Batch {
-	b, rows, bytes := vector.NewBatch(s.Types), 1, make([]int, len(s.Types))
+	b, rows, bytes := vector.NewBatch(s.Types), 1, int64(0)
 	for _, c := range s.chunks[from:to] {
-		rows += c.rows
-		for i := 0; c.held != nil && i < len(bytes); i++ {
-			bytes[i] += len(c.held.Columns[i].Data)
-		}
+		rows, bytes = rows+c.rows, bytes+c.bytes
 	}
 	for i, column := range b.Columns {
-		column.Reserve(rows, max(rows*column.Type.Width(), bytes[i]+min(bytes[i], 256)))
+		data := int(float64(bytes) / float64(max(s.Bytes, 1)) * float64(s.data[i]))
+		if width := column.Type.Width(); width > 0 {
+			column.Reserve(rows, rows*width)
+		} else {
+			column.Reserve(rows, data+min(data, 256))
+		}
 	}
 	return b
 }
@@ -143,8 +150,10 @@ func (w *Writer) Write(b *vector.Batch) error {
 // WriteRows adds the listed rows.
 func (w *Writer) WriteRows(b *vector.Batch, rows []uint32) error {
 	const piece = 256
-	for some := range slices.Chunk(rows, min(piece, w.rows)) {
-		w.buffer.AppendRows(b, some)
+	for len(rows) > 0 {
+		n := b.Fitting(rows[:min(piece, w.rows, len(rows))], largestChunk/2)
+		w.buffer.AppendRows(b, rows[:n])
+		rows = rows[n:]
 		if err := w.flushIfFull(); err != nil {
 			return err
 		}

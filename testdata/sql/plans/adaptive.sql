@@ -41,7 +41,7 @@ EXPLAIN ANALYZE SELECT a.id FROM range(300000) a FULL JOIN range(200000) b ON a.
 --| == Physical Plan ==
 --| ShuffledHashJoin [a.id], [b.id], FullOuter, BuildRight
 --| :    rows: 300,000 actual, 300,000 estimated; time: #; peak memory: #; exchanged: #; spilled: #
---| :    busiest worker: 100% of the rows, with 1 worker; largest task: 0.6% of the rows, of 182 tasks
+--| :    busiest worker: 100% of the rows, with 1 worker; largest task: 3.2% of the rows, of 192 tasks
 --| :- Exchange hashpartitioning(id, 14)
 --| :  :    rows: 300,000 actual, 300,000 estimated
 --| :  +- Range start=0, step=1, count=300000
@@ -71,7 +71,7 @@ EXPLAIN ANALYZE SELECT name FROM stores FULL JOIN regions USING (region);
 --| == Physical Plan ==
 --| SortMergeJoin [stores.region], [regions.region], FullOuter
 --| :    rows: 100 actual, 100 estimated; time: #; peak memory: #; exchanged: #; spilled: 0 B
---| :    busiest worker: 100% of the rows, with 1 worker; largest task: 50.0% of the rows, of 2 tasks
+--| :    busiest worker: 100% of the rows, with 1 worker; largest task: 48.1% of the rows, of 9 tasks
 --| :- Sort [region ASC NULLS FIRST]
 --| :  :    rows: 100 actual, 100 estimated
 --| :  +- Exchange hashpartitioning(region, 7)

@@ -1,0 +1,37 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
+)
+
+// guardedOperand names the operand that a guard has already found not to be NULL. No query can write it.
+const guardedOperand = "\x00operand"
+
+// careful rewrites e to skip what Spark skips: the later operands of a strict
+// function, in rows where an earlier one is NULL. A program runs this slower
+// form only after the plain one has raised an error.
+func careful(e expr.Expr) expr.Expr {
+	e = expr.MapArgs(e, careful)
+	call, ok := e.(*expr.Call)
+	if !ok || !call.Has(function.Strict) || len(call.Operands) < 2 || call.Bound.NewLambdaKernel != nil {
+		return e
+	}
+	first := 0
+	if slices.Contains([]string{"/", "div", "%", "pmod"}, call.Name) {
+		first = 1 // the divisor
+	}
+	value, operands := call.Operands[first], slices.Clone(call.Operands)
+	if c, ok := value.(*expr.Column); ok && c.Name == guardedOperand {
+		return e // the branch of a guard is a program of its own
+	}
+	param := expr.NewColumn(guardedOperand, value.Type())
+	if operands[first] = param; expr.IsConstant(value) || !slices.ContainsFunc(operands, expr.MayFail) {
+		return e
+	}
+	guarded := *call
+	guarded.Operands = operands
+	return &expr.Let{Value: value, In: &expr.Lambda{Params: []*expr.Column{param}, Body: expr.If(expr.Builtin("isnull", param), expr.Null(e.Type()), &guarded)}}
+}

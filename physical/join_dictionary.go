@@ -1,0 +1,62 @@
+package physical
+
+import (
+	"sync/atomic"
+
+	"github.com/gsql/gsql/internal/types"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/physical/hashtable"
+)
+
+// narrowed is a string column of a large table as codes into its few distinct
+// values. Later operators then work per value, where they would work per row of the table.
+type narrowed struct {
+	values *vector.Vector
+	id     uint64
+	codes  []uint8
+}
+
+// narrowing makes a column's narrowed form once enough rows have left the join to pay for it.
+type narrowing struct {
+	rowsOut atomic.Int64
+	form    atomic.Pointer[narrowed]
+}
+
+const (
+	mostNarrowedValues = 1 << 8
+	// smallestNarrowed is the rows below which a table is itself a good enough dictionary.
+	smallestNarrowed = 1 << 12
+)
+
+// after notes that n more rows leave the join, and returns the narrowed form if there is one.
+func (n *narrowing) after(rows int, column *vector.Vector) *narrowed {
+	if column.Len < smallestNarrowed || column.Type.Storage() != types.StoreBytes {
+		return nil
+	}
+	if due := int64(column.Len / 2); n.rowsOut.Load() < due {
+		// One worker crosses the mark and does the work. The others go on without.
+		if total := n.rowsOut.Add(int64(rows)); total >= due && total-int64(rows) < due {
+			n.form.Store(narrow(column))
+		}
+	}
+	return n.form.Load()
+}
+
+// narrow returns nil if the column has too many values.
+func narrow(column *vector.Vector) *narrowed {
+	const step = 1024
+	groups, part := hashtable.NewGroups([]*types.Type{column.Type}), []*vector.Vector{{}}
+	var codes []uint8
+	for from := 0; from < column.Len; from += step {
+		part[0].Slice(column, from, min(from+step, column.Len))
+		ids := groups.Assign(part, part[0].Len)
+		if groups.Keys.Len > mostNarrowedValues {
+			return nil
+		}
+		codes = vector.Resized(codes, column.Len)
+		for i, id := range ids {
+			codes[from+i] = uint8(id)
+		}
+	}
+	return &narrowed{values: groups.Keys.Columns[0], id: vector.NewDictID(), codes: codes}
+}
