@@ -20,11 +20,27 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
 })
 
+// canExpand bounds the size that a page may claim, for the codecs whose output may be allocated at once.
+func canExpand(codec compress.Compression, size, rawSize int) bool {
+	const snappyRatio, lz4Ratio = 22, 255
+	switch codec {
+	case compress.Codecs.Snappy:
+		return rawSize <= snappyRatio*size
+	case compress.Codecs.Lz4, compress.Codecs.Lz4Raw:
+		return rawSize <= lz4Ratio*size
+	case uncompressed, compress.Codecs.Gzip, compress.Codecs.Zstd, compress.Codecs.Brotli:
+		return true
+	}
+	panic(encoding.Failure{Err: sqlerr.Unsupported("the Parquet codec %s", codec)})
+}
+
 // decompress fills dst exactly. Both buffers have Padding.
 func decompress(dst, src []byte, codec compress.Compression) {
 	var out []byte
 	var err error
 	switch codec {
+	case uncompressed:
+		out = dst[:copy(dst, src)]
 	case compress.Codecs.Snappy:
 		out, err = dst, snappy.Decode(dst, src)
 	case compress.Codecs.Zstd:
@@ -43,9 +59,7 @@ func decompress(dst, src []byte, codec compress.Compression) {
 
 func libraryCodec(codec compress.Compression) compress.Codec {
 	found, err := compress.GetCodec(codec)
-	if err != nil {
-		must(sqlerr.Unsupported("the Parquet codec %s", codec))
-	}
+	must(err)
 	return found
 }
 

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 
 	"github.com/gsql/gsql/internal/format/parquet/encoding"
 	"github.com/gsql/gsql/internal/types"
@@ -14,37 +13,34 @@ import (
 // levelStep bounds the levels that are decoded at once only to be skipped or counted.
 const levelStep = 4096
 
-// minStreamedBytes is about the size from which a page no longer stays in the cache.
-const minStreamedBytes = 2 << 20
-
 const badLevel encoding.Damage = "a level is out of range"
 
 // cursor reads one leaf column. It only moves forward, and only when values
 // are asked for, so pages without a wanted row are never read.
 type cursor struct {
-	leaf   *node
-	window *window
-	chunk  *chunk
+	leaf  *node
+	view  *fileView
+	chunk *chunk
 
 	next       int64 // where the next page starts
 	unread     int64 // the values in that page and all after it
 	dictionary pageHeader
 
-	row            int64 // the next row, within the row group
-	left           int   // the values left in the current page, NULLs included
-	page           []byte
-	streamedLevels []byte
-	reps, defs     encoding.Hybrid
-	values         valueDecoder
+	row                int64 // the next row, within the row group
+	left               int   // the values left in the current page, NULLs included
+	streams            pageStreams
+	repBytes, defBytes []byte
+	reps, defs         encoding.Hybrid
+	values             valueDecoder
 
-	nulls  []byte // as booleans
-	levels []uint32
+	presence encoding.Bitmap
+	levels   []uint32
 	flatState
 	nestedState
 }
 
-func newCursor(leaf *node, t *types.Type, convert conversion, w *window) *cursor {
-	c := &cursor{leaf: leaf, window: w, values: newValueDecoder(leaf, t, convert)}
+func newCursor(leaf *node, t *types.Type, convert conversion, w *fileView) *cursor {
+	c := &cursor{leaf: leaf, view: w, values: newValueDecoder(leaf, t, convert)}
 	c.joined, c.spare = vector.New(t), vector.New(t)
 	return c
 }
@@ -62,7 +58,7 @@ func (c *cursor) open(ch *chunk, row int64) {
 // nextHeader passes the next data page without reading its body.
 func (c *cursor) nextHeader() pageHeader {
 	for {
-		h := c.window.header(c.next, c.chunk)
+		h := c.view.header(c.next, c.chunk)
 		c.next = h.end()
 		switch h.kind {
 		case dictionaryPage:
@@ -90,86 +86,78 @@ func (c *cursor) findPage(row int64) {
 
 func (c *cursor) load(h *pageHeader) {
 	if usesDictionary(h.encoding) && c.values.dictID == 0 && c.dictionary.kind == dictionaryPage {
-		c.page = c.window.body(c.page, &c.dictionary, c.chunk)
-		c.values.setDictionary(c.page, &c.dictionary)
+		c.openBody(&c.dictionary)
+		c.values.setDictionary(&c.dictionary)
 	}
-	if c.left = h.values; c.streams(h) {
-		c.loadStream(h)
+	c.left = h.values
+	c.openBody(h)
+	if h.kind == dataPageV2 {
+		levels := encoding.Input(c.view.bytes(h.start, h.repSize+h.defSize, c.chunk))
+		c.reps = keepLevels(&c.repBytes, levels.Take(h.repSize), c.leaf.rep)
+		c.defs = keepLevels(&c.defBytes, levels.Take(h.defSize), c.leaf.def)
+	} else {
+		c.reps = c.takeLevels(&c.repBytes, h.repEncoding, c.leaf.rep)
+		c.defs = c.takeLevels(&c.defBytes, h.defEncoding, c.leaf.def)
+	}
+	c.values.setPage(h)
+}
+
+// openBody makes the body of a page the one that values are read from.
+func (c *cursor) openBody(h *pageHeader) {
+	c.view.verify(h, c.chunk)
+	page, b := &c.values.page, h.body(c.chunk.codec)
+	if source := c.streams.open(c.view, c.chunk, b); source != nil {
+		page.Buffer = reuse(page.Buffer, 3*minWholePage/2)
+		page.Stream(source, b.rawSize)
 		return
 	}
-	c.page = c.window.body(c.page, h, c.chunk)
-	in := encoding.Input(c.page)
-	if h.kind == dataPageV2 {
-		c.reps = encoding.NewHybrid(in.Take(h.repSize), bits.Len32(c.leaf.rep))
-		c.defs = encoding.NewHybrid(in.Take(h.defSize), bits.Len32(c.leaf.def))
-	} else {
-		c.reps = takeLevels(&in, h.repEncoding, h.values, c.leaf.rep)
-		c.defs = takeLevels(&in, h.defEncoding, h.values, c.leaf.def)
+	if page.Buffer = reuse(page.Buffer, b.rawSize); b.rawSize > 0 {
+		decompress(page.Buffer, c.view.bytes(b.start, b.size, c.chunk)[:b.size], b.codec)
 	}
-	c.values.setPage(in, h)
-}
-
-// streams reports whether a page is decompressed bit by bit as it is read.
-// DuckDB writes pages of up to 100 MB, which no cache holds.
-func (c *cursor) streams(h *pageHeader) bool {
-	return h.rawSize >= minStreamedBytes && c.chunk.codec == compress.Codecs.Snappy && h.kind == dataPage &&
-		h.encoding == pq.Encodings.Plain && c.leaf.physical != pq.Types.Boolean &&
-		c.leaf.rep == 0 && (c.leaf.def == 0 || h.defEncoding == pq.Encodings.RLE)
-}
-
-func (c *cursor) loadStream(h *pageHeader) {
-	c.values.encoded = false
-	c.values.plain.stream(c.window.stored(h, c.chunk), h.rawSize)
-	// The stream reads on in the window's buffer, so the window gets another.
-	c.page, c.window.data = c.window.data, c.page[:0]
-	if c.leaf.def > 0 {
-		levels := c.values.plain.takeString()
-		c.streamedLevels = encoding.Padded(c.streamedLevels, len(levels))
-		copy(c.streamedLevels, levels)
-		c.defs = encoding.NewHybrid(c.streamedLevels, bits.Len32(c.leaf.def))
-	}
+	page.Set(page.Buffer)
 }
 
 // takeLevels reads the levels of a page of version 1.
-func takeLevels(in *encoding.Input, e pq.Encoding, count int, greatest uint32) encoding.Hybrid {
+func (c *cursor) takeLevels(buf *[]byte, e pq.Encoding, greatest uint32) encoding.Hybrid {
 	switch {
 	case greatest == 0:
 		return encoding.Hybrid{}
 	case e == pq.Encodings.BitPacked:
-		return encoding.NewBitPacked(in, count, bits.Len32(greatest))
+		return encoding.NewBitPacked(&c.values.page, c.left, bits.Len32(greatest))
 	}
 	encoding.Check(e == pq.Encodings.RLE, badPage)
-	return encoding.NewHybrid(in.Prefixed(), bits.Len32(greatest))
+	return keepLevels(buf, c.values.page.Prefixed(), greatest)
 }
 
-// readNulls reads n definition levels. It returns how many have a value and, unless all do, which do not.
-func (c *cursor) readNulls(n int) (present int, nulls []bool) {
+// keepLevels copies levels to buf, as the buffer that they lie in moves on.
+func keepLevels(buf *[]byte, levels []byte, greatest uint32) encoding.Hybrid {
+	*buf = encoding.Padded(*buf, len(levels))
+	copy(*buf, levels)
+	return encoding.NewHybrid(*buf, bits.Len32(greatest))
+}
+
+// readPresence passes n definition levels and returns how many have a value.
+// Unless all do, it leaves those of a column without nesting in c.presence.
+func (c *cursor) readPresence(n int) (present int) {
 	c.left -= n
-	if c.leaf.def == 0 || c.defs.SkipRun(n, c.leaf.def) {
-		return n, nil
+	switch {
+	case c.leaf.def == 0 || c.defs.SkipRun(n, c.leaf.def):
+		return n
+	case c.leaf.def == 1:
+		return c.presence.Read(&c.defs, n)
 	}
-	c.nulls = encoding.Padded(c.nulls, n)
-	if c.leaf.def == 1 {
-		present = c.defs.ReadBits(c.nulls, 1)
-	} else {
-		c.levels = vector.Resized(c.levels[:0], n)
-		encoding.Check(c.defs.Read(c.levels) <= c.leaf.def, badLevel)
-		for i, level := range c.levels {
-			c.nulls[i] = byte(vector.Bit(level < c.leaf.def))
-			present += 1 - int(c.nulls[i])
-		}
+	c.levels = vector.Resized(c.levels[:0], n)
+	encoding.Check(c.defs.Read(c.levels) <= c.leaf.def, badLevel)
+	for _, level := range c.levels {
+		present += vector.Bit(level == c.leaf.def)
 	}
-	if present == n {
-		return n, nil
-	}
-	return present, vector.Values[bool](&vector.Vector{Data: c.nulls, Len: n})
+	return present
 }
 
 // skip passes n values of the current page, NULLs included.
 func (c *cursor) skip(n int) {
 	for ; n > 0; n -= levelStep {
-		present, _ := c.readNulls(min(n, levelStep))
-		c.values.skip(present)
+		c.values.skip(c.readPresence(min(n, levelStep)))
 	}
 }
 

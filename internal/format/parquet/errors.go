@@ -15,23 +15,20 @@ const (
 	inPages  = "NO_HINT"
 )
 
-// failure carries an error out of the decoders, as an encoding.Damage carries its text.
-type failure struct{ error }
-
 func must(err error) {
 	if err != nil {
-		panic(failure{err})
+		panic(encoding.Failure{Err: err})
 	}
 }
 
-// catch, when deferred, turns a failure or Damage into an error that names the file.
+// catch, when deferred, turns a Failure or Damage into an error that names the file.
 func catch(err *error, path, subclass string) {
 	switch cause := recover().(type) {
 	case nil:
 	case encoding.Damage:
 		*err = readError(cause, path, subclass)
-	case failure:
-		*err = readError(cause.error, path, subclass)
+	case encoding.Failure:
+		*err = readError(cause.Err, path, subclass)
 	default:
 		panic(cause)
 	}
@@ -49,7 +46,7 @@ func readError(cause error, path, subclass string) error {
 	if e, ok := errors.AsType[*fs.PathError](cause); ok {
 		return sqlerr.New("FAILED_READ_FILE."+subclass, "Cannot read %s: %w.", path, e.Err)
 	}
-	if errors.Is(cause, io.EOF) {
+	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
 		cause = encoding.CutOff
 	}
 	return sqlerr.New("FAILED_READ_FILE."+subclass, "%s is damaged or is not a Parquet file: %w.", path, cause)

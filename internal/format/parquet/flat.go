@@ -3,13 +3,15 @@ package parquet
 import (
 	"slices"
 
+	"github.com/gsql/gsql/internal/format/parquet/encoding"
 	"github.com/gsql/gsql/internal/vector"
 )
 
 // flatState is what a cursor needs for a column at the top of the schema.
 type flatState struct {
-	shifted       []uint32
-	joined, spare *vector.Vector // for batches that cross pages
+	shifted, places []uint32
+	nulls           []byte         // as booleans
+	joined, spare   *vector.Vector // for batches that cross pages
 }
 
 // read returns all or the listed ones of the n rows from start on. If rows is not nil, it is not empty.
@@ -53,11 +55,29 @@ func (c *cursor) shift(rows []uint32, by uint32) []uint32 {
 // readPiece returns all or the listed ones of the next n rows, which lie in the current page.
 func (c *cursor) readPiece(n int, rows []uint32) *vector.Vector {
 	c.row += int64(n)
+	present := c.readPresence(n)
 	if len(rows) == n {
 		rows = nil
 	}
-	present, nulls := c.readNulls(n)
-	return c.values.read(present, nulls, rows)
+	switch {
+	case present == n:
+		return c.values.read(n, rows, nil)
+	case rows == nil:
+		nulls := c.newNulls(n)
+		c.presence.Unpack(c.nulls, 1)
+		return c.values.readSpread(present, nulls)
+	}
+	nulls := c.newNulls(len(rows))
+	c.places = vector.Resized(c.places[:0], len(rows))
+	if !c.presence.Rank(c.places, nulls, rows) {
+		nulls = nil
+	}
+	return c.values.read(present, c.places, nulls)
+}
+
+func (c *cursor) newNulls(n int) []bool {
+	c.nulls = encoding.Padded(c.nulls, n)
+	return vector.Values[bool](&vector.Vector{Data: c.nulls, Len: n})
 }
 
 // join appends a piece to c.joined, which stays encoded for as long as the pieces are.

@@ -82,11 +82,11 @@ func (c *cursor) readSlots(out *vector.Vector, n int) {
 		slots += vector.Bit(def >= c.leaf.slot)
 		present += vector.Bit(def == c.leaf.def)
 	}
-	var nulls []bool
 	if present < slots {
-		nulls = c.slotNulls[:slots]
+		out.AppendAll(c.values.readSpread(present, c.slotNulls[:slots]))
+	} else {
+		out.AppendAll(c.values.read(present, nil, nil))
 	}
-	out.AppendAll(c.values.read(present, nulls, nil))
 }
 
 // part assembles a value of a nested column from the leaves below it.

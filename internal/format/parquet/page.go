@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 
 	"github.com/gsql/gsql/internal/format/parquet/encoding"
 )
@@ -43,6 +44,18 @@ type pageHeader struct {
 }
 
 func (h *pageHeader) end() int64 { return h.start + int64(h.size) }
+
+// body returns what follows the levels of a page of version 2, and all of any other.
+func (h *pageHeader) body(codec compress.Compression) body {
+	levels := h.repSize + h.defSize
+	b := body{h.start + int64(levels), h.size - levels, h.rawSize - levels, codec}
+	if h.uncompressed {
+		b.codec = uncompressed
+	}
+	encoding.Check(b.codec != uncompressed || b.size == b.rawSize, badPage)
+	encoding.Check(canExpand(b.codec, b.size, b.rawSize), badSize)
+	return b
+}
 
 func readCount(t *encoding.Thrift) int {
 	n := t.Int()
@@ -116,16 +129,18 @@ func (h *pageHeader) parse(data []byte) (length int, complete bool) {
 	return len(data) - len(t.Rest), true
 }
 
-// window is a reader's view of a file. All its columns share it, since a page
-// is decompressed as soon as it is read.
-type window struct {
+// fileView is a reader's buffer on a file. All its columns share it, since what
+// is read is decompressed at once.
+type fileView struct {
 	file   *file
 	handle *os.File // opened when first needed
 	start  int64
 	data   []byte
+
+	wholePage int // the size up to which a page is decompressed whole
 }
 
-func (w *window) close() error {
+func (w *fileView) close() error {
 	handle := w.handle
 	w.handle, w.data = nil, w.data[:0]
 	if handle == nil {
@@ -134,7 +149,7 @@ func (w *window) close() error {
 	return handle.Close()
 }
 
-func (w *window) open() {
+func (w *fileView) open() {
 	var err error
 	w.handle, err = os.Open(w.file.path)
 	must(err)
@@ -146,7 +161,7 @@ func (w *window) open() {
 }
 
 // bytes returns at least n bytes of the chunk from start on, with Padding. They are valid until the next call.
-func (w *window) bytes(start int64, n int, c *chunk) []byte {
+func (w *fileView) bytes(start int64, n int, c *chunk) []byte {
 	if start >= w.start && start+int64(n) <= w.start+int64(len(w.data)) {
 		return w.data[start-w.start:]
 	}
@@ -166,7 +181,7 @@ func (w *window) bytes(start int64, n int, c *chunk) []byte {
 }
 
 // header reads the header of the chunk's page at start.
-func (w *window) header(start int64, c *chunk) pageHeader {
+func (w *fileView) header(start int64, c *chunk) pageHeader {
 	// parquet-mr before 1.2.9 left the dictionary's header out of a chunk's sizes.
 	const slack = 100
 	room := min(c.start+c.size+slack, w.file.size) - start
@@ -185,26 +200,17 @@ func (w *window) header(start int64, c *chunk) pageHeader {
 	}
 }
 
-// stored returns the page as the file has it, with Padding.
-func (w *window) stored(h *pageHeader, c *chunk) []byte {
-	stored := w.bytes(h.start, h.size, c)[:h.size]
-	encoding.Check(!h.hasChecksum || crc32.ChecksumIEEE(stored) == h.checksum, "a page does not match its checksum")
-	return stored
-}
-
-// body returns the page decompressed, with Padding, in buf if that is large enough.
-func (w *window) body(buf []byte, h *pageHeader, c *chunk) []byte {
-	stored := w.stored(h, c)
-	buf = reuse(buf, h.rawSize)
-	plain := h.repSize + h.defSize
-	if h.uncompressed || c.codec == uncompressed {
-		encoding.Check(h.size == h.rawSize, badPage)
-		plain = h.size
+// verify holds a page against its checksum, before any of its values is used.
+func (w *fileView) verify(h *pageHeader, c *chunk) {
+	if !h.hasChecksum {
+		return
 	}
-	if copy(buf, stored[:plain]); plain < h.rawSize {
-		decompress(buf[plain:], stored[plain:], c.codec)
+	var sum uint32
+	for done := 0; done < h.size; done += readStep {
+		n := min(h.size-done, readStep)
+		sum = crc32.Update(sum, crc32.IEEETable, w.bytes(h.start+int64(done), n, c)[:n])
 	}
-	return buf
+	encoding.Check(sum == h.checksum, "a page does not match its checksum")
 }
 
 // spareBuffers passes buffers from one scan to the next, as fresh memory costs a fault per page.

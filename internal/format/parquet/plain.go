@@ -4,52 +4,17 @@ import (
 	"encoding/binary"
 
 	"github.com/gsql/gsql/internal/format/parquet/encoding"
-	"github.com/gsql/gsql/internal/format/parquet/snappy"
 	"github.com/gsql/gsql/internal/vector"
 )
 
-// lengthSize is the size of the length before a PLAIN string, and before levels.
+// lengthSize is the size of the length before a PLAIN string.
 const lengthSize = 4
 
-// plainBytes is the unread rest of a page's PLAIN values.
-type plainBytes struct {
-	ready   []byte // with Padding
-	pending int    // the bytes that are still compressed
-	source  snappy.Stream
-}
+// plainStrings reads PLAIN strings.
+type plainStrings struct{ *encoding.Window }
 
-func (p *plainBytes) set(data []byte) { p.ready, p.pending = data, 0 }
-
-func (p *plainBytes) stream(block []byte, size int) {
-	p.ready, p.pending = nil, size
-	must(p.source.Reset(block, size))
-}
-
-// refill returns unread, which is the end of p.ready, with what follows it: at least need bytes.
-func (p *plainBytes) refill(unread []byte, need int) []byte {
-	encoding.Check(need <= len(unread)+p.pending, encoding.CutOff)
-	ready, err := p.source.More(len(unread), need)
-	must(err)
-	p.pending -= len(ready) - len(unread)
-	return ready
-}
-
-// take returns n bytes, which are valid until the next call.
-func (p *plainBytes) take(n int) []byte {
-	if n > len(p.ready) {
-		p.ready = p.refill(p.ready, n)
-	}
-	taken := p.ready[:n]
-	p.ready = p.ready[n:]
-	return taken
-}
-
-func (p *plainBytes) takeString() []byte {
-	return p.take(int(binary.LittleEndian.Uint32(p.take(lengthSize))))
-}
-
-func (p *plainBytes) skipStrings(n int) {
-	in, at := p.ready, 0
+func (p plainStrings) skipStrings(n int) {
+	in, at := p.Ready, 0
 	for range n {
 		if at+lengthSize <= len(in) {
 			if end := at + lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize])); end <= len(in) {
@@ -57,16 +22,16 @@ func (p *plainBytes) skipStrings(n int) {
 				continue
 			}
 		}
-		p.ready = in[at:]
-		p.takeString()
-		in, at = p.ready, 0
+		p.Ready = in[at:]
+		p.Prefixed()
+		in, at = p.Ready, 0
 	}
-	p.ready = in[at:]
+	p.Ready = in[at:]
 }
 
 // readStrings passes n strings and puts the picked ones, or all if picks is nil, in the empty out.
-func (p *plainBytes) readStrings(out *vector.Vector, n int, picks []uint32, nulls []bool) {
-	encoding.Check(n <= (len(p.ready)+p.pending)/lengthSize, encoding.CutOff)
+func (p plainStrings) readStrings(out *vector.Vector, n int, picks []uint32, nulls []bool) {
+	encoding.Check(n <= p.Len()/lengthSize, encoding.CutOff)
 	if picks == nil {
 		p.appendStrings(out, n)
 		return
@@ -89,13 +54,13 @@ func (p *plainBytes) readStrings(out *vector.Vector, n int, picks []uint32, null
 	p.skipStrings(n - passed)
 }
 
-func (p *plainBytes) appendStrings(out *vector.Vector, n int) {
+func (p plainStrings) appendStrings(out *vector.Vector, n int) {
 	out.Offsets = vector.Resized(out.Offsets, out.Len+1+n)
 	ends := out.Offsets[out.Len+1:]
 	out.Len += n
 	for len(ends) > 0 {
 		if ends = ends[p.copyReady(out, ends):]; len(ends) > 0 {
-			s := p.takeString()
+			s := p.Prefixed()
 			out.Data = append(vector.Resized(out.Data, len(out.Data)+len(s)+shortString)[:len(out.Data)], s...)
 			ends[0], ends = uint32(len(out.Data)), ends[1:]
 		}
@@ -107,8 +72,8 @@ const shortString = 32
 
 // copyReady appends strings to out.Data and sets their ends, for as long as
 // they are decompressed and fit its capacity. It returns how many it copied.
-func (p *plainBytes) copyReady(out *vector.Vector, ends []uint32) int {
-	in, data := p.ready, out.Data[:cap(out.Data)]
+func (p plainStrings) copyReady(out *vector.Vector, ends []uint32) int {
+	in, data := p.Ready, out.Data[:cap(out.Data)]
 	i, at, end := 0, 0, len(out.Data)
 	for ; i < len(ends); i++ {
 		from := at + lengthSize
@@ -128,6 +93,6 @@ func (p *plainBytes) copyReady(out *vector.Vector, ends []uint32) int {
 		at, end = from+length, end+length
 		ends[i] = uint32(end)
 	}
-	p.ready, out.Data = in[at:], data[:end]
+	p.Ready, out.Data = in[at:], data[:end]
 	return i
 }

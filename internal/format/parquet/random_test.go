@@ -136,16 +136,22 @@ func TestHugeRowGroupIsShared(t *testing.T) {
 
 func TestHugePagesAreStreamed(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
-	fields := []types.Field{{Name: "text", Type: types.String}, {Name: "wide", Type: types.Decimal(38, 0)}}
+	fields := []types.Field{
+		{Name: "text", Type: types.String}, {Name: "wide", Type: types.Decimal(38, 0)},
+		{Name: "coded", Type: types.Int}, {Name: "list", Type: types.ArrayOf(types.BigInt)},
+	}
 	b := vector.NewBatch(types.StructOf(fields...).Children())
-	for b.Len = 0; b.Len < minStreamedBytes/12; b.Len++ {
-		b.Columns[0].AppendValue(pick[any](r, nil, "", strings.Repeat(fmt.Sprint(r.Int()), r.IntN(9))))
+	for b.Len = 0; b.Len < 2*minCutRows; b.Len++ {
+		b.Columns[0].AppendValue(pick[any](r, nil, "", strings.Repeat(fmt.Sprint(r.Int32()), r.IntN(20))))
 		b.Columns[1].AppendValue(decimal.FromInt64(r.Int64()))
+		b.Columns[2].AppendValue(r.Int32N(20_000))
+		b.Columns[3].AppendValue([]any{r.Int64(), nil}[r.IntN(3):])
 	}
-	data := encode(t, fields, map[string]string{"parquet.page.size": "100000000"}, b)
-	for range 2 {
-		compareScan(t, r, data, fields, b)
+	for _, codec := range []string{"snappy", "none", "zstd", "gzip"} {
+		compareScan(t, r, encode(t, fields, map[string]string{"parquet.page.size": "100000000", "compression": codec}, b), fields, b)
 	}
+	compareScan(t, r, encodeWithArrow(t, fields, b, pq.WithCompression(codecNames["snappy"].codec),
+		pq.WithDataPageVersion(pq.DataPageV2), pq.WithDataPageSize(100<<20)), fields, b)
 }
 
 // compareScan reads as the engine does: splits in any order, and only some rows of some batches.

@@ -17,7 +17,7 @@ type reader struct {
 	table     *table
 	batchSize int
 	columns   []*columnReader // by place in the schema; nil for those not listed
-	window    window
+	view      fileView
 	// variableBytes is the mean size of a row's strings and nested values.
 	variableBytes float64
 
@@ -52,9 +52,9 @@ func (r *reader) Open(ctx context.Context, split int) (err error) {
 	group := r.table.groups[s.group]
 	f := r.table.files[group.file]
 	defer catch(&err, f.path, inPages)
-	if f != r.window.file {
-		must(r.window.close())
-		r.window.file = f
+	if f != r.view.file {
+		must(r.view.close())
+		r.view.file = f
 	}
 	if f.layout != r.layout {
 		r.bind(f.layout)
@@ -85,6 +85,7 @@ func (r *reader) bind(l *layout) {
 		}
 	}
 	r.layout = l
+	r.view.wholePage = min(max(wholePageBudget/max(len(r.cursors), 1), minWholePage), maxWholePage)
 }
 
 func (r *reader) bindPart(l *layout, n *node, t *types.Type) *part {
@@ -115,7 +116,7 @@ func (r *reader) bindPart(l *layout, n *node, t *types.Type) *part {
 }
 
 func (r *reader) addCursor(leaf *node, t *types.Type, convert conversion) *cursor {
-	c := newCursor(leaf, t, convert, &r.window)
+	c := newCursor(leaf, t, convert, &r.view)
 	r.cursors = append(r.cursors, c)
 	return c
 }
@@ -127,7 +128,7 @@ func (r *reader) Next() (int, error) {
 }
 
 func (r *reader) Read(column int, rows []uint32) (v *vector.Vector, err error) {
-	defer catch(&err, r.window.file.path, inPages)
+	defer catch(&err, r.view.file.path, inPages)
 	c, count := r.columns[column], r.rows
 	if rows != nil {
 		count = len(rows)
@@ -157,15 +158,15 @@ func (r *reader) Read(column int, rows []uint32) (v *vector.Vector, err error) {
 
 func (r *reader) releaseCursors() {
 	for _, c := range r.cursors {
-		release(c.page)
+		release(c.values.page.Buffer)
 	}
 	r.layout, r.cursors = nil, nil
 }
 
 func (r *reader) Close() error {
 	r.releaseCursors()
-	err := r.window.close()
-	release(r.window.data)
-	r.window = window{}
+	err := r.view.close()
+	release(r.view.data)
+	r.view = fileView{}
 	return err
 }

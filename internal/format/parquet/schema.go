@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/gsql/gsql/internal/format/parquet/encoding"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 )
@@ -261,6 +262,6 @@ func merge(a, b *types.Type, path string) *types.Type {
 		}
 		return types.StructOf(fields...)
 	}
-	panic(failure{sqlerr.New("CANNOT_MERGE_SCHEMAS", "The column `%s` is %s in it, but %s in an earlier file.", path[1:], b.SQL(), a.SQL()).
+	panic(encoding.Failure{Err: sqlerr.New("CANNOT_MERGE_SCHEMAS", "The column `%s` is %s in it, but %s in an earlier file.", path[1:], b.SQL(), a.SQL()).
 		Suggest("Declare the columns, with a type that holds both.")})
 }

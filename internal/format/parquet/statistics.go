@@ -198,18 +198,21 @@ func (t *table) dictionaryHeader(group int, c *chunk) pageHeader {
 	if c == nil || !c.hasDictionary {
 		return pageHeader{}
 	}
-	w := window{file: t.files[t.groups[group].file]}
+	dictionary, _ := t.firstPages(t.groups[group].file, c)
+	return dictionary
+}
+
+// firstPages returns the headers of a chunk's dictionary and first other page.
+// One that is missing or damaged is zero: a scan reports the damage.
+func (t *table) firstPages(file int, c *chunk) (dictionary, data pageHeader) {
+	w := fileView{file: t.files[file]}
 	defer func() { _ = w.close() }()
-	var header pageHeader
-	read := func() (err error) {
-		defer catch(&err, "", inPages)
-		header = w.header(c.start, c)
-		return nil
+	defer catch(new(error), "", inPages)
+	if data = w.header(c.start, c); data.kind == dictionaryPage {
+		dictionary, data = data, pageHeader{}
+		data = w.header(dictionary.end(), c)
 	}
-	if read() != nil || header.kind != dictionaryPage {
-		return pageHeader{}
-	}
-	return header
+	return dictionary, data
 }
 
 func (t *table) meanWidth(column int, spans []span) float64 {

@@ -19,13 +19,6 @@ import (
 	"github.com/gsql/gsql/stats"
 )
 
-const (
-	// splitsPerWorker is how many splits each worker should have for all to finish together.
-	splitsPerWorker = 4
-	// minCutRows is the least that is worth reading a dictionary, and maybe a page, once more.
-	minCutRows = 128 << 10
-)
-
 type table struct {
 	schema  []types.Field
 	zone    *time.Location
@@ -39,12 +32,6 @@ type table struct {
 type placedGroup struct {
 	*rowGroup
 	file int
-}
-
-// split is the rows [from, to) of a row group.
-type split struct {
-	group    int
-	from, to int64
 }
 
 // Open reads the footers of the files, and keeps none of them open. Without a
@@ -123,19 +110,6 @@ func inferSchema(files []*file) ([]types.Field, error) {
 		}
 	}
 	return merged.Fields, nil
-}
-
-func (t *table) cutSplits(threads int) {
-	share := max(t.rows/int64(threads*splitsPerWorker), minCutRows)
-	for i, group := range t.groups {
-		pieces := int64(1)
-		if threads > 1 {
-			pieces = max(group.rows/share, 1)
-		}
-		for p := range pieces {
-			t.splits = append(t.splits, split{i, group.rows * p / pieces, group.rows * (p + 1) / pieces})
-		}
-	}
 }
 
 func (t *table) Format() string                { return "parquet" }

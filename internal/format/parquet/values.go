@@ -15,6 +15,9 @@ import (
 // on. Work done per entry of a larger one rarely pays within one row group.
 const maxKeptEntries = 4096
 
+// sparseShare is how many codes can be unpacked in the time that it takes to fetch a single one.
+const sparseShare = 8
+
 // valueDecoder decodes the values of a page, which leave out the NULLs.
 type valueDecoder struct {
 	leaf    *node
@@ -23,14 +26,13 @@ type valueDecoder struct {
 
 	encoded    bool
 	codes      encoding.Hybrid
-	plain      plainBytes
+	page       encoding.Window
 	transcoded []byte
 
 	dict   *vector.Vector
 	dictID uint64 // 0 until the chunk's dictionary is read
 
 	unpacked, places, spread, picked []uint32
-	keptNulls                        []bool
 	view                             vector.Vector  // of the page
 	offsets                          []uint32       // multiples of the width, for a view of byte arrays
 	raw, decoded                     *vector.Vector // copies, before and after the conversion
@@ -44,36 +46,35 @@ func newValueDecoder(leaf *node, t *types.Type, convert conversion) valueDecoder
 	}
 }
 
-func (d *valueDecoder) setDictionary(page []byte, h *pageHeader) {
+func (d *valueDecoder) setDictionary(h *pageHeader) {
 	encoding.Check(h.encoding == pq.Encodings.Plain || h.encoding == pq.Encodings.PlainDict, badPage)
-	d.setPlain(page, h.values)
+	d.setPlain(h.values)
 	d.dict.Reset()
 	d.dict.AppendAll(d.convert.apply(d.readPlain(h.values, nil, nil)))
 	d.dictID = vector.NewDictID()
 }
 
-func (d *valueDecoder) setPlain(in encoding.Input, limit int) {
+func (d *valueDecoder) setPlain(limit int) {
 	if d.leaf.physical == pq.Types.Boolean {
+		in := d.page.Take(d.page.Len())
 		d.transcoded = encoding.Padded(d.transcoded, min(limit, 8*len(in)))
-		encoding.UnpackBits(d.transcoded, in, 0, 0)
-		in = d.transcoded
+		encoding.UnpackBits(d.transcoded, in, 0)
+		d.page.Set(d.transcoded)
 	}
-	d.plain.set(in)
 }
 
-func (d *valueDecoder) setPage(in encoding.Input, h *pageHeader) {
+func (d *valueDecoder) setPage(h *pageHeader) {
 	d.encoded = usesDictionary(h.encoding)
 	switch {
-	case len(in) == 0: // every value is NULL
+	case d.page.Len() == 0: // every value is NULL
 		d.encoded = false
-		d.plain.set(nil)
 	case d.encoded:
-		d.codes = encoding.NewHybrid(in[1:], int(in[0]))
+		d.codes = encoding.NewStreamedHybrid(&d.page, int(d.page.Take(1)[0]))
 	case h.encoding == pq.Encodings.Plain:
-		d.setPlain(in, h.values)
+		d.setPlain(h.values)
 	default:
-		d.transcoded = slices.Grow(d.transcode(d.transcoded[:0], in, h), encoding.Padding)
-		d.plain.set(d.transcoded)
+		d.transcoded = slices.Grow(d.transcode(d.transcoded[:0], d.page.Take(d.page.Len()), h), encoding.Padding)
+		d.page.Set(d.transcoded)
 	}
 }
 
@@ -91,7 +92,7 @@ func (d *valueDecoder) transcode(dst []byte, in encoding.Input, h *pageHeader) [
 	case e == pq.Encodings.ByteStreamSplit && d.width > 0 && raw != types.Boolean:
 		return encoding.AppendSplitStreams(dst, in, d.width)
 	}
-	panic(failure{sqlerr.Unsupported("the Parquet encoding %s for %s", h.encoding, d.leaf.physical)})
+	panic(encoding.Failure{Err: sqlerr.Unsupported("the Parquet encoding %s for %s", h.encoding, d.leaf.physical)})
 }
 
 func (d *valueDecoder) skip(n int) {
@@ -99,62 +100,66 @@ func (d *valueDecoder) skip(n int) {
 	case d.encoded:
 		d.codes.Skip(n)
 	case d.width > 0:
-		d.plain.take(n * d.width)
+		d.page.Skip(n * d.width)
 	default:
-		d.plain.skipStrings(n)
+		plainStrings{&d.page}.skipStrings(n)
 	}
 }
 
-// read passes n values, which belong to the rows that nulls does not mark. It
-// returns the listed rows, or all if rows is nil.
-func (d *valueDecoder) read(n int, nulls []bool, rows []uint32) *vector.Vector {
-	kept := nulls
-	if nulls != nil && rows != nil {
-		d.keptNulls = vector.Resized(d.keptNulls[:0], len(rows))
-		vector.Gather(d.keptNulls, nulls, rows)
-		if kept = d.keptNulls; !slices.Contains(kept, true) {
-			kept = nil
-		}
-	}
+// read passes n values and returns the picked ones, or all if picks is nil. The
+// picks ascend, except for those that nulls marks, which are 0.
+func (d *valueDecoder) read(n int, picks []uint32, nulls []bool) *vector.Vector {
 	switch {
 	case n == 0:
 		d.decoded.Reset()
-		d.decoded.AppendNulls(len(kept))
+		d.decoded.AppendNulls(len(nulls))
 		d.result.Borrow(d.decoded)
 	case d.encoded:
-		d.readEncoded(n, nulls, rows)
-	case nulls == nil:
-		d.result.Borrow(d.convert.apply(d.readPlain(n, rows, nil)))
+		d.lookUp(d.readCodes(n, picks))
 	default:
-		if len(d.places) < n {
-			d.places = vector.Sequence(d.places, 0, 2*n)
-		}
-		d.result.Borrow(d.convert.apply(d.readPlain(n, d.arrange(d.places[:n], nulls, rows), kept)))
+		d.result.Borrow(d.convert.apply(d.readPlain(n, picks, nulls)))
 	}
-	d.result.Nulls = kept
+	d.result.Nulls = nulls
 	return d.result
 }
 
-// arrange turns a number per stored value into one per wanted row, with 0 for a NULL.
-func (d *valueDecoder) arrange(numbers []uint32, nulls []bool, rows []uint32) []uint32 {
-	if nulls != nil {
-		d.spread = vector.Resized(d.spread[:0], len(nulls))
-		encoding.Spread(d.spread, numbers, nulls)
-		numbers = d.spread
+// readSpread passes n values and returns them in the rows that nulls does not mark.
+func (d *valueDecoder) readSpread(n int, nulls []bool) *vector.Vector {
+	d.spread = vector.Resized(d.spread[:0], len(nulls))
+	if d.encoded && n > 0 {
+		encoding.Spread(d.spread, d.readCodes(n, nil), nulls)
+		d.lookUp(d.spread)
+		d.result.Nulls = nulls
+		return d.result
 	}
-	if rows == nil {
-		return numbers
+	if len(d.places) < n {
+		d.places = vector.Sequence(d.places, 0, max(n, len(nulls)))
 	}
-	d.picked = vector.Resized(d.picked[:0], len(rows))
-	vector.Gather(d.picked, numbers, rows)
+	encoding.Spread(d.spread, d.places[:n], nulls)
+	return d.read(n, d.spread, nulls)
+}
+
+// readCodes is read for the codes of a dictionary.
+func (d *valueDecoder) readCodes(n int, picks []uint32) []uint32 {
+	d.picked = vector.Resized(d.picked[:0], len(picks))
+	if picks != nil && sparseShare*len(picks) < n {
+		d.checkCode(d.codes.Pick(d.picked, picks, n))
+		return d.picked
+	}
+	d.unpacked = vector.Resized(d.unpacked[:0], n)
+	if d.checkCode(d.codes.Read(d.unpacked)); picks == nil {
+		return d.unpacked
+	}
+	vector.Gather(d.picked, d.unpacked, picks)
 	return d.picked
 }
 
-func (d *valueDecoder) readEncoded(n int, nulls []bool, rows []uint32) {
-	d.unpacked = vector.Resized(d.unpacked[:0], n)
-	largest := d.codes.Read(d.unpacked)
-	encoding.Check(d.dictID != 0 && int64(largest) < int64(d.dict.Len), "a code lies outside its dictionary")
-	codes := d.arrange(d.unpacked, nulls, rows)
+func (d *valueDecoder) checkCode(code uint32) {
+	encoding.Check(d.dictID != 0 && int64(code) < int64(d.dict.Len), "a code lies outside its dictionary")
+}
+
+// lookUp makes d.result the entries of the dictionary that have the codes.
+func (d *valueDecoder) lookUp(codes []uint32) {
 	if d.dict.Len <= maxKeptEntries || d.dict.Type.Width() == 0 {
 		d.result.Borrow(&vector.Vector{Len: len(codes), Dict: d.dict, DictID: d.dictID, Codes: codes})
 		return
@@ -169,10 +174,10 @@ func (d *valueDecoder) readEncoded(n int, nulls []bool, rows []uint32) {
 func (d *valueDecoder) readPlain(n int, picks []uint32, nulls []bool) *vector.Vector {
 	d.raw.Reset()
 	if d.width == 0 {
-		d.plain.readStrings(d.raw, n, picks, nulls)
+		plainStrings{&d.page}.readStrings(d.raw, n, picks, nulls)
 		return d.raw
 	}
-	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.plain.take(n * d.width)}
+	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.page.Take(n * d.width)}
 	if d.leaf.length > 0 {
 		for len(d.offsets) <= n {
 			d.offsets = append(d.offsets, uint32(len(d.offsets)*d.width))

@@ -20,10 +20,11 @@ func unpack(dst []uint32, src []byte, first, width int) uint32 {
 	}
 	start, tail := (first+head)/8*width, head+8*groups
 	_ = src[start+groups*width+15]
-	return max(
-		unpackGo(dst[:head], src, first, width),
-		unpackGroups(&dst[head], &src[start], groups, width),
-		unpackGo(dst[tail:], src, first+tail, width))
+	largest := unpackGroups(&dst[head], &src[start], groups, width)
+	if 8*groups == len(dst) {
+		return largest
+	}
+	return max(largest, unpackGo(dst[:head], src, first, width), unpackGo(dst[tail:], src, first+tail, width))
 }
 
 // spreadGroups spreads groups of eight places for as long as src has eight
@@ -38,4 +39,17 @@ func spread(dst, src []uint32, nulls []bool) {
 		filled, used = spreadGroups(dst, src, nulls)
 	}
 	spreadGo(dst[filled:], src[used:], nulls[filled:])
+}
+
+// unpackBitWords is unpackBitsGo for a src whose length is a multiple of four.
+//
+//go:noescape
+func unpackBitWords(dst, src []byte, flip byte)
+
+func unpackBits(dst, src []byte, flip byte) {
+	if cpu.X86.HasAVX2 {
+		unpackBitWords(dst, src, flip)
+	} else {
+		unpackBitsGo(dst, src, flip)
+	}
 }

@@ -116,3 +116,42 @@ done:
 	MOVQ DX, used+80(FP)
 	VZEROUPPER
 	RET
+
+DATA bitBytes<>+0(SB)/8, $0x0000000000000000
+DATA bitBytes<>+8(SB)/8, $0x0101010101010101
+DATA bitBytes<>+16(SB)/8, $0x0202020202020202
+DATA bitBytes<>+24(SB)/8, $0x0303030303030303
+DATA bitBytes<>+32(SB)/8, $0x8040201008040201
+GLOBL bitBytes<>(SB), RODATA|NOPTR, $40
+
+// Each byte of the output gets the byte that holds its bit, and keeps only that bit.
+//
+// func unpackBitWords(dst, src []byte, flip byte)
+TEXT ·unpackBitWords(SB), NOSPLIT, $0-49
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         src_base+24(FP), SI
+	MOVQ         src_len+32(FP), CX
+	MOVBLZX      flip+48(FP), AX
+	VMOVD        AX, X4
+	VPBROADCASTB X4, Y4
+	VMOVDQU      bitBytes<>+0(SB), Y1
+	VPBROADCASTQ bitBytes<>+32(SB), Y2
+	VPBROADCASTD words<>+4(SB), Y3
+	ADDQ         SI, CX
+
+word:
+	CMPQ         SI, CX
+	JAE          done
+	VPBROADCASTD (SI), Y0
+	VPSHUFB      Y1, Y0, Y0
+	VPAND        Y2, Y0, Y0
+	VPMINUB      Y3, Y0, Y0
+	VPXOR        Y4, Y0, Y0
+	VMOVDQU      Y0, (DI)
+	ADDQ         $4, SI
+	ADDQ         $32, DI
+	JMP          word
+
+done:
+	VZEROUPPER
+	RET

@@ -7,3 +7,5 @@ func unpack(dst []uint32, src []byte, first, width int) uint32 {
 }
 
 func spread(dst, src []uint32, nulls []bool) { spreadGo(dst, src, nulls) }
+
+func unpackBits(dst, src []byte, flip byte) { unpackBitsGo(dst, src, flip) }

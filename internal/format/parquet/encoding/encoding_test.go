@@ -25,6 +25,21 @@ func FuzzUnpack(f *testing.F) {
 	})
 }
 
+func FuzzUnpackBits(f *testing.F) {
+	f.Add([]byte("more than one word of bits"), true)
+	f.Fuzz(func(t *testing.T, data []byte, flipped bool) {
+		var flip byte
+		if flipped {
+			flip = 1
+		}
+		got, want := Padded(nil, 8*len(data)), make([]byte, 8*len(data))
+		UnpackBits(got, slices.Grow(data, Padding), flip)
+		if unpackBitsGo(want, data, flip); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
 func TestSpread(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	for n := range 200 {
@@ -65,9 +80,9 @@ func TestHybridRoundTrip(t *testing.T) {
 }
 
 func TestDeprecatedBitPacking(t *testing.T) {
-	in := Input{0b00000101, 0b00111001, 0b01110111, 0xff}
+	in := Window{Ready: Input{0b00000101, 0b00111001, 0b01110111, 0xff}}
 	h, got := NewBitPacked(&in, 8, 3), make([]uint32, 8)
-	if h.Read(got); !slices.Equal(got, []uint32{0, 1, 2, 3, 4, 5, 6, 7}) || len(in) != 1 {
-		t.Errorf("got %v, and %d bytes are left", got, len(in))
+	if h.Read(got); !slices.Equal(got, []uint32{0, 1, 2, 3, 4, 5, 6, 7}) || in.Len() != 1 {
+		t.Errorf("got %v, and %d bytes are left", got, in.Len())
 	}
 }

@@ -3,22 +3,21 @@ package encoding
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
+	"slices"
 )
-
-// lowBits has the lowest bit of each byte set.
-const lowBits = 0x0101010101010101
 
 // Hybrid decodes the encoding of levels and dictionary codes: runs that either
 // repeat one value or hold bit-packed values.
 type Hybrid struct {
 	rest  Input
+	page  *Window // where rest comes from, or nil if it is all there is
 	width int
 
 	left   int    // values left in the current run
 	value  uint32 // what the run repeats, unless it is packed
 	packed []byte // with Padding
 	next   int    // the index in packed of the next value
+	groups int    // of eight values, in the part of a packed run that is not in packed yet
 }
 
 // NewHybrid returns a decoder of values of width bits. data needs Padding.
@@ -27,9 +26,16 @@ func NewHybrid(data []byte, width int) Hybrid {
 	return Hybrid{rest: data, width: width}
 }
 
+// NewStreamedHybrid is NewHybrid for the rest of a page.
+func NewStreamedHybrid(page *Window, width int) Hybrid {
+	h := NewHybrid(page.Ready, width)
+	h.page = page
+	return h
+}
+
 // NewBitPacked returns a decoder of the deprecated encoding of levels, which
 // packs from the most significant bit, and has no runs.
-func NewBitPacked(in *Input, count, width int) Hybrid {
+func NewBitPacked(in *Window, count, width int) Hybrid {
 	data := in.Take((count*width + 7) / 8)
 	packed := make([]byte, len(data)+Padding)
 	for bit := range count * width {
@@ -42,25 +48,50 @@ func NewBitPacked(in *Input, count, width int) Hybrid {
 // advance returns how many of the next n values lie in one run.
 func (h *Hybrid) advance(n int) int {
 	for h.left == 0 {
-		header := h.rest.uvarint()
-		Check(header <= math.MaxUint32, "a run is too long")
-		h.left, h.packed = int(header>>1), nil
-		switch {
-		case header&1 == 0:
-			size := (h.width + 7) / 8
-			h.value = binary.LittleEndian.Uint32(h.rest.Take(size)[:4]) & uint32(uint64(1)<<(8*size)-1)
-		case h.width == 0:
-			h.left, h.value = 8*h.left, 0
-		default:
-			// Some writers leave out the unused end of the last run.
-			run := h.rest.Take(min(h.left*h.width, len(h.rest)))
-			if h.left *= 8; len(h.rest) == 0 {
-				h.left = len(run) * 8 / h.width
-			}
-			h.packed, h.next = run[:len(run)+Padding], 0
-		}
+		h.nextRun()
 	}
 	return min(n, h.left)
+}
+
+// nextRun starts a run, or the next piece of a packed run that is not all in memory.
+func (h *Hybrid) nextRun() {
+	const headerAndGroup = binary.MaxVarintLen64 + 32
+	if len(h.rest) < headerAndGroup && h.page != nil && h.page.end < h.page.size {
+		h.page.Ready = h.rest
+		h.page.load(0, min(headerAndGroup, h.page.Len()))
+		h.rest = h.page.Ready
+	}
+	if h.groups == 0 {
+		var header uint64
+		if len(h.rest) > 0 && h.rest[0] < 0x80 {
+			header, h.rest = uint64(h.rest[0]), h.rest[1:]
+		} else {
+			header = h.rest.uvarint()
+			Check(header <= math.MaxUint32, "a run is too long")
+		}
+		count := int(header >> 1)
+		if header&1 == 0 {
+			size := (h.width + 7) / 8
+			h.left, h.packed, h.next = count, nil, 0
+			h.value = binary.LittleEndian.Uint32(h.rest.Take(size)[:4]) & uint32(uint64(1)<<(8*size)-1)
+			return
+		}
+		if h.width == 0 {
+			h.left, h.packed, h.value = 8*count, nil, 0
+			return
+		}
+		h.groups = count
+	}
+	groups := h.groups
+	if groups*h.width > len(h.rest) {
+		groups = len(h.rest) / h.width
+	}
+	size := groups * h.width
+	h.left, h.groups = 8*groups, h.groups-groups
+	if groups == 0 && h.groups > 0 { // some writers leave out the unused end of the last run
+		size, h.left, h.groups = len(h.rest), 8*len(h.rest)/h.width, 0
+	}
+	h.packed, h.next, h.rest = h.rest[:size+Padding], 0, h.rest[size:]
 }
 
 func (h *Hybrid) consume(n int) {
@@ -119,61 +150,38 @@ func (h *Hybrid) Skip(n int) {
 	}
 }
 
-// ReadBits decodes values of one bit as bytes, each flipped if flip is 1, and
-// returns how many ones it decoded. dst needs Padding.
-func (h *Hybrid) ReadBits(dst []byte, flip byte) (ones int) {
-	for len(dst) > 0 {
-		n := h.advance(len(dst))
-		if h.packed != nil {
-			ones += UnpackBits(dst[:n], h.packed, h.next, flip)
-		} else {
-			Check(h.value <= 1, "a level is out of range")
-			word := lowBits * uint64(byte(h.value)^flip)
-			for i := 0; i < n; i += 32 {
-				block := dst[i : i+32]
-				binary.LittleEndian.PutUint64(block, word)
-				binary.LittleEndian.PutUint64(block[8:], word)
-				binary.LittleEndian.PutUint64(block[16:], word)
-				binary.LittleEndian.PutUint64(block[24:], word)
+// Pick passes n values, puts those at the places in dst and returns the largest
+// of them. The places ascend, except that a 0 anywhere stands for any value.
+func (h *Hybrid) Pick(dst, places []uint32, n int) (largest uint32) {
+	dst = dst[:len(places)]
+	width, mask := uint(h.width), uint32(uint64(1)<<h.width-1)
+	for i, start := 0, 0; start < n; {
+		count := h.advance(n - start)
+		for packed, next := h.packed, h.next; i < len(places) && int(places[i]) < start+count; i++ {
+			value := h.value
+			if packed != nil {
+				bit := uint(next+max(int(places[i])-start, 0)) * width
+				value = uint32(binary.LittleEndian.Uint64(packed[bit/8:bit/8+8])>>(bit%8)) & mask
 			}
-			ones += n * int(h.value)
+			dst[i], largest = value, max(largest, value)
 		}
-		h.consume(n)
-		dst = dst[n:]
+		h.consume(count)
+		start += count
 	}
-	return ones
+	return largest
 }
 
 // AppendBits appends at most limit values of one bit as bytes: all that there are.
 func (h *Hybrid) AppendBits(dst []byte, limit int) []byte {
+	var run Bitmap
 	for limit > 0 && h.More() {
 		n := h.advance(limit)
-		dst = append(dst, make([]byte, n+Padding)...)[:len(dst)+n]
-		h.ReadBits(dst[len(dst)-n:], 0)
+		dst = slices.Grow(dst, n+Padding)[:len(dst)+n]
+		run.Read(h, n)
+		run.Unpack(dst[len(dst)-n:], 0)
 		limit -= n
 	}
 	return dst
-}
-
-// UnpackBits sets each byte of dst to a bit of src, from bit first on and
-// flipped if flip is 1, and returns how many of the bits are set. Both need Padding.
-func UnpackBits(dst, src []byte, first int, flip byte) (ones int) {
-	const step = 56
-	flips := lowBits * uint64(flip)
-	for done := 0; done < len(dst); done += step {
-		bit := first + done
-		word := binary.LittleEndian.Uint64(src[bit/8:bit/8+8]) >> (bit % 8)
-		word &= 1<<min(step, len(dst)-done) - 1
-		ones += bits.OnesCount64(word)
-		out := dst[done : done+step]
-		for i := 0; i < step; i += 8 {
-			// Each byte keeps its own bit of a copy, and the carry moves it to the top.
-			spread := (word&0xff*lowBits&0x8040201008040201 + 0x7f*lowBits) >> 7 & lowBits
-			binary.LittleEndian.PutUint64(out[i:], spread^flips)
-			word >>= 8
-		}
-	}
-	return ones
 }
 
 // AppendHybrid appends values of width bits in the encoding that Hybrid reads.

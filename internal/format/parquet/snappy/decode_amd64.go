@@ -50,15 +50,18 @@ var tagTables = sync.OnceValue(func() *tables {
 	return t
 })
 
+func accelerated() bool { return cpu.X86.HasAVX2 }
+
 //go:noescape
 func decodeTags(dst, tags []byte, start int, t *tables) (end, used int)
 
 // decodeSome continues dst[:start] up to the first tag that is malformed or does
 // not fit. It returns where the output ends, which may be a little way into its
-// Padding, and how much of tags it used.
+// Padding, and how much of tags it used. Both need Padding.
 func decodeSome(dst, tags []byte, start int) (end, used int) {
-	if !cpu.X86.HasAVX2 || min(cap(dst)-len(dst), cap(tags)-len(tags)) < Padding {
-		return start, 0
+	if !accelerated() {
+		return decodeSomeGo(dst, tags, start)
 	}
+	_, _ = dst[:len(dst)+Padding], tags[:len(tags)+Padding]
 	return decodeTags(dst, tags, start, tagTables())
 }

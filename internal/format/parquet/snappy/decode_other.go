@@ -2,5 +2,6 @@
 
 package snappy
 
-// decodeSome decodes nothing here, which leaves the whole block to the library.
-func decodeSome(_, _ []byte, start int) (end, used int) { return start, 0 }
+func accelerated() bool { return false }
+
+func decodeSome(dst, tags []byte, start int) (end, used int) { return decodeSomeGo(dst, tags, start) }

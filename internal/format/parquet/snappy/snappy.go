@@ -38,8 +38,10 @@ func Decode(dst, src []byte) error {
 	if err != nil {
 		return err
 	}
-	if end, used := decodeSome(dst, tags, 0); end == len(dst) && used == len(tags) {
-		return nil
+	if accelerated() && min(cap(dst)-len(dst), cap(tags)-len(tags)) >= Padding {
+		if end, used := decodeSome(dst, tags, 0); end == len(dst) && used == len(tags) {
+			return nil
+		}
 	}
 	if _, err := s2.Decode(dst, src); err != nil {
 		return ErrCorrupt

@@ -13,7 +13,7 @@ import (
 // compare decodes a block as the library does, between guards that must stay untouched.
 func compare(t *testing.T, block []byte) {
 	size, err := reference.DecodedLen(block)
-	if err != nil || size > 1<<20 {
+	if _, header := binary.Uvarint(block); err != nil || size > 1<<20 || header > longestHeader {
 		return
 	}
 	want, wantErr := reference.DecodeStrict(nil, block)
@@ -23,11 +23,25 @@ func compare(t *testing.T, block []byte) {
 	block = slices.Concat(block, bytes.Repeat([]byte{0xfe, 33, 0}, Padding))[:len(block)]
 	if tags, err := tagsOf(block, size); err == nil && wantErr == nil {
 		// Decode would hide a tag that only the library gets past.
-		if end, used := decodeSome(got, tags, 0); used > 0 && (end != size || used != len(tags)) {
-			t.Fatalf("stopped at %d of %d bytes", end, size)
+		for _, decode := range []func(dst, tags []byte, start int) (int, int){decodeSomeGo, decodeSome} {
+			if end, used := decode(got, tags, 0); end != size || used != len(tags) || !bytes.Equal(got, want) {
+				t.Fatalf("stopped at %d of %d bytes, or got them wrong", end, size)
+			}
+			clear(got)
 		}
 	}
 	err = Decode(got, block)
+	if size > 0 && (wantErr == nil || err != nil) {
+		var s Stream
+		streamErr := s.Reset(func(offset, _ int) []byte { return block[offset:] }, len(block), size)
+		var streamed []byte
+		if streamErr == nil {
+			streamed, _, streamErr = s.Decode(nil, 0, size)
+		}
+		if (streamErr == nil) != (wantErr == nil) || wantErr == nil && !bytes.Equal(streamed, want) {
+			t.Fatalf("a stream gave %v where the library gives %v, or other bytes", streamErr, wantErr)
+		}
+	}
 	switch {
 	case !bytes.HasPrefix(memory, guard) || !bytes.HasSuffix(memory, guard):
 		t.Fatal("wrote outside the buffer")
@@ -41,22 +55,39 @@ func compare(t *testing.T, block []byte) {
 	}
 }
 
+// stream decodes a block in random pieces, of which it skips some, and compares them with want.
+func stream(t *testing.T, r *rand.Rand, block, want []byte) (longestBuffer int, err error) {
+	var s Stream
+	read := func(offset, n int) []byte { return slices.Grow(slices.Clone(block[offset:offset+n]), Padding) }
+	err = s.Reset(read, len(block), len(want))
+	var buf []byte
+	for from, end := 0, 0; err == nil && end < len(want); {
+		from = min(max(from, end-fragmentSize)+r.IntN(1<<r.IntN(18)), len(want))
+		to := min(max(from, end)+1+r.IntN(1<<r.IntN(17)), len(want))
+		if buf, end, err = s.Decode(buf, from, to); err == nil && (end < to || !bytes.HasSuffix(buf, want[from:end])) {
+			t.Fatalf("bytes %d to %d are wrong", from, to)
+		}
+		longestBuffer = max(longestBuffer, len(buf))
+	}
+	return longestBuffer, err
+}
+
 func TestStream(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	tagged := randomBlock(r, 100_000)
-	far := slices.Concat(make([]byte, 3*streamStep), tagged, tagged)
-	var s Stream
-	for _, block := range [][]byte{tagged, Append(nil, far), reference.Encode(nil, far)} {
+	far := slices.Concat(make([]byte, 6*fragmentSize), tagged, tagged)
+	for i, block := range [][]byte{Append(nil, far), tagged, reference.Encode(nil, far)} {
 		want, err := reference.Decode(nil, block)
-		if err != nil || s.Reset(slices.Grow(block, Padding), len(want)) != nil {
-			t.Fatal("the block is refused")
+		if err != nil {
+			t.Fatal(err)
 		}
-		for got := []byte{}; len(want) > 0; {
-			n := min(r.IntN(1<<r.IntN(19)), len(want))
-			if got, err = s.More(len(got), n); err != nil || len(got) < n || !bytes.HasPrefix(want, got) {
-				t.Fatalf("wrong %d bytes before the end: %v", len(want), err)
+		for range 20 {
+			if longest, err := stream(t, r, block, want); err != nil || i == 0 && longest > 8*fragmentSize {
+				t.Fatalf("block %d took a buffer of %d bytes: %v", i, longest, err)
 			}
-			got, want = got[n:], want[n:]
+		}
+		if _, err := stream(t, r, block[:len(block)-1], want); err == nil {
+			t.Errorf("block %d was accepted without its end", i)
 		}
 	}
 }

@@ -1,0 +1,85 @@
+package encoding
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// Bitmap holds values of one bit, such as the definition levels of a column without nesting.
+type Bitmap struct {
+	bytes  []byte   // whole words, with Padding
+	before []uint32 // per word, the ones in the words before it
+}
+
+// Read replaces the contents by the next n values of h, and returns how many are ones.
+func (b *Bitmap) Read(h *Hybrid, n int) (ones int) {
+	b.bytes = Padded(b.bytes, 8*(n/64+1))
+	out := b.bytes
+	var word uint64 // the bits that have not been stored
+	var held uint
+	for n > 0 {
+		count := h.advance(n)
+		Check(h.packed != nil || h.value <= 1, "a level is out of range")
+		next := -uint64(h.value)
+		for at, end := uint(h.next), uint(h.next+count); at < end; at += 64 {
+			if h.packed != nil {
+				in := h.packed[at/8 : at/8+9]
+				next = binary.LittleEndian.Uint64(in)>>(at%8) | uint64(in[8])<<1<<(63-at%8)
+			}
+			size := min(end-at, 64)
+			piece := next & (^uint64(0) >> ((64 - size) % 64))
+			ones += bits.OnesCount64(piece)
+			word |= piece << (held % 64)
+			if held+size >= 64 {
+				binary.LittleEndian.PutUint64(out, word)
+				out, word = out[8:], piece>>1>>((63-held)%64)
+			}
+			held = (held + size) % 64
+		}
+		h.consume(count)
+		n -= count
+	}
+	binary.LittleEndian.PutUint64(out, word)
+	return ones
+}
+
+// Unpack is UnpackBits of the contents.
+func (b *Bitmap) Unpack(dst []byte, flip byte) { UnpackBits(dst, b.bytes, flip) }
+
+// Rank looks at the listed positions. It marks those that hold a zero, and gives
+// each of the others its place among the ones. A zero gets place 0.
+func (b *Bitmap) Rank(places []uint32, zeros []bool, positions []uint32) (anyZero bool) {
+	before, words := slices.Grow(b.before[:0], len(b.bytes)/8)[:len(b.bytes)/8], b.bytes
+	ones := 0
+	for i := range before {
+		before[i] = uint32(ones)
+		ones += bits.OnesCount64(binary.LittleEndian.Uint64(words[8*i:]))
+	}
+	b.before, places, zeros = before, places[:len(positions)], zeros[:len(positions)]
+	all := int64(-1)
+	for i, position := range positions {
+		at := int(position / 64)
+		upTo := binary.LittleEndian.Uint64(words[8*at:8*at+8]) << (63 - position%64)
+		isOne := int64(upTo) >> 63
+		places[i], zeros[i] = (before[at]+uint32(bits.OnesCount64(upTo))-1)&uint32(isOne), isOne == 0
+		all &= isOne
+	}
+	return all == 0
+}
+
+// UnpackBits sets each byte of dst to a bit of src, flipped if flip is 1. Both need Padding.
+func UnpackBits(dst, src []byte, flip byte) {
+	whole := (len(dst) + 31) &^ 31
+	unpackBits(dst[:whole], src[:whole/8], flip)
+}
+
+// unpackBitsGo is UnpackBits for a dst that is eight times as long as src.
+func unpackBitsGo(dst, src []byte, flip byte) {
+	const lowBits = 0x0101010101010101
+	for i, b := range src {
+		// Each byte keeps its own bit of a copy, and the carry moves it to the top.
+		spread := (uint64(b)*lowBits&0x8040201008040201 + 0x7f*lowBits) >> 7 & lowBits
+		binary.LittleEndian.PutUint64(dst[8*i:], spread^lowBits*uint64(flip))
+	}
+}

@@ -1,0 +1,109 @@
+package parquet
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/andybalholm/brotli"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/gsql/gsql/internal/format/parquet/encoding"
+	"github.com/gsql/gsql/internal/format/parquet/snappy"
+)
+
+const (
+	// A page is decompressed whole if it fits its column's share of wholePageBudget,
+	// kept within these bounds. A larger one is decompressed as it is read.
+	wholePageBudget            = 16 << 20
+	minWholePage, maxWholePage = 64 << 10, 256 << 10
+	// maxWholeWithHistory takes their place for codecs whose streams keep megabytes of history.
+	maxWholeWithHistory = 8 << 20
+	// maxZstdHistory is what Zstandard's highest level uses.
+	maxZstdHistory = 128 << 20
+	// readStep is the most that is read, or allocated on a header's word, at once.
+	readStep = 256 << 10
+)
+
+// body is the part of a page that a codec covers.
+type body struct {
+	start         int64
+	size, rawSize int
+	codec         compress.Compression
+}
+
+// pageStreams holds a column's decompressors from one page to the next.
+type pageStreams struct {
+	snappy snappy.Stream
+	zstd   *zstd.Decoder
+}
+
+// open returns nil if the body is to be decompressed whole.
+func (s *pageStreams) open(w *fileView, c *chunk, b body) encoding.Source {
+	if b.rawSize <= w.wholePage {
+		return nil
+	}
+	stored := io.NewSectionReader(w.handle, b.start, int64(b.size))
+	switch large := b.rawSize > maxWholeWithHistory; {
+	case b.codec == uncompressed:
+		return storedSource{stored}
+	case b.codec == compress.Codecs.Snappy:
+		must(s.snappy.Reset(func(offset, n int) []byte { return w.bytes(b.start+int64(offset), n, c) }, b.size, b.rawSize))
+		return &s.snappy
+	case b.codec == compress.Codecs.Gzip:
+		r, err := gzip.NewReader(bufio.NewReaderSize(stored, readAhead))
+		must(err)
+		return &readerSource{reader: r, size: b.rawSize}
+	case b.codec == compress.Codecs.Brotli && large:
+		return &readerSource{reader: brotli.NewReader(stored), size: b.rawSize}
+	case b.codec == compress.Codecs.Zstd && large:
+		if s.zstd == nil {
+			var err error
+			s.zstd, err = zstd.NewReader(nil, // starts no goroutine, and so needs no Close
+				zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdHistory))
+			must(err)
+		}
+		must(s.zstd.Reset(stored))
+		return &readerSource{reader: s.zstd, size: b.rawSize}
+	}
+	return nil
+}
+
+// storedSource is a page without compression, of which what is skipped is never read.
+type storedSource struct{ page io.ReaderAt }
+
+func (s storedSource) Decode(buf []byte, from, to int) (out []byte, end int, err error) {
+	if buf = encoding.Padded(buf, to-from); to > from {
+		_, err = s.page.ReadAt(buf, int64(from))
+	}
+	return buf, to, err
+}
+
+// readerSource is a page that a library decompresses.
+type readerSource struct {
+	reader     io.Reader
+	done, size int
+}
+
+func (s *readerSource) Decode(buf []byte, from, to int) (out []byte, end int, err error) {
+	for s.done < to {
+		if keep := max(s.done-from, 0); keep < len(buf) {
+			buf = buf[:copy(buf, buf[len(buf)-keep:])]
+		}
+		n := min(to-s.done, readStep)
+		buf = slices.Grow(buf, n+encoding.Padding)[:len(buf)+n]
+		if _, err := io.ReadFull(s.reader, buf[len(buf)-n:]); err != nil {
+			return nil, 0, err
+		}
+		s.done += n
+	}
+	if s.done == s.size { // a codec's own checksum follows the data
+		if _, err := io.ReadFull(s.reader, make([]byte, 1)); !errors.Is(err, io.EOF) {
+			return nil, 0, badSize
+		}
+	}
+	return buf, s.done, nil
+}
