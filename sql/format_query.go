@@ -82,7 +82,11 @@ func (p *printer) body(b Body) {
 	case *Query:
 		p.subquery(b)
 	case *Select:
-		p.block(b)
+		if b.Stage == SetStage {
+			p.indented(func() { p.assignments(b) })
+		} else {
+			p.block(b)
+		}
 	case *SetOp:
 		p.setOperand(b.Left, b)
 		p.line([...]string{"UNION", "INTERSECT", "EXCEPT"}[b.Kind], either(b.All, " ALL", ""))
@@ -97,6 +101,15 @@ func (p *printer) setOperand(operand Body, of *SetOp) {
 		p.indented(func() { p.body(inner) })
 	} else {
 		p.body(operand)
+	}
+}
+
+// assignments writes the pipe operator SET, for which no SELECT can stand.
+func (p *printer) assignments(s *Select) {
+	p.print("SELECT * FROM ", s.From)
+	for _, item := range s.Items {
+		alias := item.(*Alias)
+		p.line("|> SET ", quoteName(alias.Names[0]), " = ", alias.Value)
 	}
 }
 
@@ -146,6 +159,12 @@ func (p *printer) relation(r Relation) {
 	case *Aliased:
 		p.primary(r.Input, true)
 		p.print(" AS ", quoteName(r.Name), nameList(r.Columns))
+	case *Sample:
+		p.primary(r.Input, true)
+		p.print(" TABLESAMPLE (", strconv.FormatFloat(r.Percent, 'f', -1, 64), " PERCENT)")
+		if r.Seed != nil {
+			p.print(" REPEATABLE (", r.Seed, ")")
+		}
 	case *Join:
 		p.join(r)
 	case *LateralView:

@@ -22,9 +22,9 @@ func (s *shaper) stage(previous *Query) *Query {
 	s.input, s.noFilters = stageInput(previous, true), true
 	switch {
 	case t.key == "SELECT":
-		s.selectList()
+		s.selectList().Stage = SelectStage
 	case s.accept("EXTEND"):
-		s.emit(t, "SELECT # , # ,", head{body: &Select{At: at}}, &Star{At: at})
+		s.emit(t, "SELECT # , # ,", head{body: &Select{At: at, Stage: SelectStage}}, &Star{At: at})
 		s.enter(inSelect)
 	case s.accept("DROP"):
 		star := &Star{At: at, Except: commaList(s.cursor, (*cursor).columnName)}
@@ -38,8 +38,9 @@ func (s *shaper) stage(previous *Query) *Query {
 	case s.accept("AS"):
 		s.selectAll(t, "FROM #", &Aliased{At: at, Input: stageInput(previous, false).from, Name: s.name()})
 		s.clause, s.after = afterQuery, true
-	case s.sees("SET"):
-		panic(s.unsupported("the pipe operator SET").Suggest("Use EXTEND and DROP, or SELECT."))
+	case s.accept("SET"):
+		block := &Select{At: at, Stage: SetStage, From: stageInput(previous, false).from, Items: commaList(s.cursor, (*cursor).assignment)}
+		return &Query{At: at, Body: block}
 	case s.sees("LIMIT") && previous.Limit == nil && previous.Offset == nil:
 		return s.limitStage(previous)
 	case setOperators[t.key] != "":
@@ -53,11 +54,20 @@ func (s *shaper) stage(previous *Query) *Query {
 	return s.finishQuery()
 }
 
+func (c *cursor) assignment() Expr {
+	alias := &Alias{At: c.here(), Names: []string{c.name()}}
+	if c.sees(".") {
+		panic(c.unsupported("a qualified name in the pipe operator SET"))
+	}
+	c.expect("=")
+	alias.Value = c.takeUntil(",").expression()
+	return alias
+}
+
 // stageInput presents the rows of a query to the next stage, with its table aliases still in scope.
 func stageInput(q *Query, keepWhere bool) input {
 	block, ok := q.Body.(*Select)
-	plain := ok && q.With == nil && q.OrderBy == nil && q.SortBy == nil && q.DistributeBy == nil && q.Limit == nil && q.Offset == nil
-	if plain && passesRowsOn(block) && (keepWhere || block.Where == nil) {
+	if ok && q.IsBare() && passesRowsOn(block) && (keepWhere || block.Where == nil) {
 		return input{block.From, block.Where}
 	}
 	return input{from: &Derived{At: q.At, Query: q, KeepsAliases: true}}
@@ -89,7 +99,7 @@ func (s *shaper) joinStage(previous *Query) {
 
 // aggregateStage reads AGGREGATE aggregates [GROUP BY keys], which gives the keys and then the aggregates.
 func (s *shaper) aggregateStage(at At) *Query {
-	block := &Select{At: at}
+	block := &Select{At: at, Stage: AggregateStage}
 	var aggregates []Expr
 	grouped := s.holds("GROUP BY")
 	if grouped {

@@ -24,6 +24,14 @@ type Query struct {
 	Offset       Expr
 }
 
+// Arranges reports whether q has a clause that orders or distributes its rows.
+func (q *Query) Arranges() bool { return q.OrderBy != nil || q.SortBy != nil || q.DistributeBy != nil }
+
+// IsBare reports whether q has no clause around its body.
+func (q *Query) IsBare() bool {
+	return q.With == nil && !q.Arranges() && q.Limit == nil && q.Offset == nil
+}
+
 // Body is a *Select, a *SetOp or a bracketed *Query. `VALUES ..` and `TABLE t`
 // are read as SELECT * from them.
 type Body interface {
@@ -60,7 +68,19 @@ type Select struct {
 	GroupBy []Expr
 	Having  Expr
 	Windows []NamedWindow
+	Stage   Stage
 }
+
+// Stage is the pipe operator that a Select stands for, where that has rules of its own.
+type Stage uint8
+
+// The stages.
+const (
+	NoStage        Stage = iota
+	SelectStage          // SELECT or EXTEND
+	AggregateStage       // the items are the keys of GroupBy, then the aggregates
+	SetStage             // each item is an *Alias that replaces the column of its name
+)
 
 // NamedWindow is one entry of the WINDOW clause.
 type NamedWindow struct {
@@ -120,7 +140,7 @@ type File struct {
 type Derived struct {
 	At
 	Query *Query
-	// KeepsAliases marks the input of a pipe stage or a TABLESAMPLE, whose columns keep their table qualifiers.
+	// KeepsAliases marks the input of a pipe stage or a TABLESAMPLE of rows, whose columns keep their table qualifiers.
 	KeepsAliases bool
 }
 
@@ -142,6 +162,14 @@ type Aliased struct {
 	Input   Relation
 	Name    string
 	Columns []string
+}
+
+// Sample is Input TABLESAMPLE (Percent PERCENT) [REPEATABLE (Seed)].
+type Sample struct {
+	At
+	Input   Relation
+	Percent float64
+	Seed    []Expr // one, or none
 }
 
 // JoinKind is the type of a join as written.
@@ -209,6 +237,7 @@ func (*Derived) relation()       {}
 func (*Values) relation()        {}
 func (*TableFunction) relation() {}
 func (*Aliased) relation()       {}
+func (*Sample) relation()        {}
 func (*Join) relation()          {}
 func (*LateralView) relation()   {}
 func (*Pivot) relation()         {}

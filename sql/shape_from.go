@@ -69,21 +69,6 @@ func (c *cursor) relationLeaf() Relation {
 	return &TableFunction{at, c.tableCall()}
 }
 
-// sampled applies a following TABLESAMPLE (n ROWS), which in Spark is a LIMIT.
-func (c *cursor) sampled(r Relation) Relation {
-	size := c.peek(1).inner
-	if !c.sees("TABLESAMPLE (") || len(size) < 2 || size[len(size)-1].key != "ROWS" {
-		return r
-	}
-	at := At{c.pos(c.next())}
-	limit := c.bracket().take(len(size) - 1).expression()
-	if c.sees("REPEATABLE (") {
-		c.at += 2 // a limit draws no random numbers
-	}
-	all := &Select{At: at, Items: []Expr{&Star{At: at}}, From: r}
-	return &Derived{At: at, Query: &Query{At: at, Body: all, Limit: limit}, KeepsAliases: true}
-}
-
 // tableCall reads a name and its arguments.
 func (c *cursor) tableCall() *Call {
 	probe := *c
@@ -253,7 +238,7 @@ func (c *cursor) unpivotGroup() UnpivotGroup {
 func (c *cursor) refuseTableOptions() {
 	switch {
 	case c.sees("TABLESAMPLE ("):
-		panic(c.unsupported("this form of TABLESAMPLE").Suggest("Use WHERE rand() < fraction, or LIMIT."))
+		panic(c.unsupported("TABLESAMPLE in this place").Suggest("Write it straight after a table or a subquery, before the alias."))
 	case c.sees("WITH ("):
 		panic(c.unsupported("options on a table in FROM").Suggest("Give them in CREATE TEMP VIEW .. USING .. OPTIONS."))
 	case c.sees("FOR VERSION", "FOR TIMESTAMP", "FOR SYSTEM_VERSION", "FOR SYSTEM_TIME",

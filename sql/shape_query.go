@@ -116,12 +116,13 @@ func (s *shaper) queryPrimary() {
 	}
 }
 
-func (s *shaper) selectList() {
+func (s *shaper) selectList() *Select {
 	t := s.next()
 	block := &Select{At: At{s.pos(t)}, Hints: s.hints()}
 	block.Distinct = !s.acceptPrefix("ALL") && s.acceptPrefix("DISTINCT")
 	s.emit(t, "SELECT # ,", head{block, s.setOperation})
 	s.enter(inSelect)
+	return block
 }
 
 // selectAll writes SELECT * and a template, for a form that stands for it.

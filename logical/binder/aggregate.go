@@ -150,6 +150,9 @@ func (l *lifter) block(order []sortKey) {
 	for i, it := range l.k.items {
 		l.k.items[i].value = l.lift(it.value, inSelect, it.pos)
 	}
+	for key, column := range l.k.keyItems {
+		l.k.items[slices.IndexFunc(l.k.items, func(it item) bool { return it.column == column })].value = l.columns[key]
+	}
 	for i, key := range order {
 		order[i].value = l.lift(key.value, inOrderBy, key.pos)
 	}
@@ -162,6 +165,11 @@ func (l *lifter) block(order []sortKey) {
 }
 
 func (l *lifter) keyIndex(e expr.Expr) int {
+	for i, column := range l.k.keyItems {
+		if e == column {
+			return i
+		}
+	}
 	return slices.IndexFunc(l.k.keys, func(key expr.Expr) bool { return l.k.standsFor(e, key) })
 }
 
@@ -176,16 +184,22 @@ func (k *block) standsFor(e, key expr.Expr) bool {
 	if expr.Head(e) == expr.Head(key) && slices.EqualFunc(e.Args(), key.Args(), k.standsFor) {
 		return true
 	}
-	call, ok := e.(*expr.Call)
-	if !ok || commuted[call.Name] == "" {
-		return false
+	swapped := false
+	switch e := e.(type) {
+	case *expr.Logic:
+		swapped = expr.Head(e) == expr.Head(key)
+	case *expr.Call:
+		swapped = expr.Match(key, commuted[e.Name]) != nil
 	}
-	other := expr.Match(key, commuted[call.Name])
-	return len(other) == 2 && k.standsFor(call.Operands[0], other[1]) && k.standsFor(call.Operands[1], other[0])
+	args, other := e.Args(), key.Args()
+	return swapped && len(args) == 2 && len(other) == 2 && k.standsFor(args[0], other[1]) && k.standsFor(args[1], other[0])
 }
 
 // commuted gives the operator that computes the same with its operands swapped.
-var commuted = map[string]string{"+": "+", "*": "*", "&": "&", "|": "|", "^": "^", "=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+var commuted = map[string]string{
+	"+": "+", "*": "*", "&": "&", "|": "|", "^": "^", "least": "least", "greatest": "greatest",
+	"=": "=", "<=>": "<=>", "<": ">", "<=": ">=", ">": "<", ">=": "<=",
+}
 
 func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
 	if _, isLiteral := e.(*expr.Literal); isLiteral && l.setID == nil {
@@ -196,6 +210,7 @@ func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
 	}
 	column, ok := e.(*expr.Column)
 	if !ok {
+		e = l.bracketKey(e)
 		return expr.MapArgs(e, func(arg expr.Expr) expr.Expr {
 			if _, isLiteral := arg.(*expr.Literal); isLiteral {
 				return arg
@@ -212,6 +227,19 @@ func (l *lifter) lift(e expr.Expr, c clause, pos sqlerr.Pos) expr.Expr {
 	}
 	if l.k.inputs[column] {
 		panic(l.notGrouped(column, c, pos))
+	}
+	return e
+}
+
+// bracketKey writes a AND b AND c as (a AND b) AND c, if its start is a key.
+func (l *lifter) bracketKey(e expr.Expr) expr.Expr {
+	chain, ok := e.(*expr.Logic)
+	for i := 0; ok && i < len(l.k.keys); i++ {
+		if n := len(l.k.keys[i].Args()); n > 1 && n < len(chain.Terms) {
+			if start := (&expr.Logic{Or: chain.Or, Terms: chain.Terms[:n]}); l.k.standsFor(start, l.k.keys[i]) {
+				return &expr.Logic{Or: chain.Or, Terms: append([]expr.Expr{start}, chain.Terms[n:]...)}
+			}
+		}
 	}
 	return e
 }

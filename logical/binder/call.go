@@ -111,14 +111,28 @@ func (b *binder) bindCall(call *sql.Call, s *scope) expr.Expr {
 		return b.bindSyntax(call, f, s)
 	case holdsInQuery(call):
 		return b.bindSigned(call, false, s)
-	case call.Operator && slices.Contains(comparisons, call.Name), f.Name == "equal_null" && len(call.Args) == 2:
+	case call.Operator && slices.Contains(comparisons, call.Name), call.Name == "equal_null" && len(call.Args) == 2:
 		return b.compare(call.Name, call.Pos, b.bindAll(call.Args, s)...)
 	}
 	bound := b.newCall(call.Name, b.bindArguments(call, f, s), call.Pos)
 	if bound.Operator = call.Operator; f.Name == "typeof" {
 		return b.spell(expr.Text(bound.Operands[0].Type().String()), call.Name, bound.Operands) // its argument is never evaluated
 	}
+	if f.Name == "elt" && slices.ContainsFunc(bound.Operands[1:], expr.MayFail) {
+		return b.spell(lazyElt(bound), call.Name, bound.Operands)
+	}
 	return bound
+}
+
+// lazyElt makes a call of elt evaluate only the input that it picks.
+func lazyElt(call *expr.Call) expr.Expr {
+	return once(call.Operands[0], func(n expr.Expr) expr.Expr {
+		operands := []expr.Expr{n}
+		for k, input := range call.Operands[1:] {
+			operands = append(operands, expr.If(expr.Builtin("=", n, expr.Int(k+1)), input, expr.Null(input.Type())))
+		}
+		return expr.Builtin("elt", operands...)
+	})
 }
 
 // checkPlain refuses the clauses that only an aggregate takes.
@@ -261,6 +275,9 @@ func (b *binder) bindSyntax(call *sql.Call, f *function.Function, s *scope) expr
 	case "between":
 		return b.between(args, pos)
 	case "if":
+		if args[0].Type().Kind == types.KindNull {
+			args[0] = b.convert(args[0], types.Boolean)
+		}
 		e = b.choose(args[:1], args[1:], pos)
 		b.titles.Spelled[e] = shortened("(IF(" + b.titles.List(args) + "))")
 		return e

@@ -22,8 +22,7 @@ func (b *binder) compare(name string, pos sqlerr.Pos, operands ...expr.Expr) exp
 		}
 	}
 	isOther := func(e expr.Expr) bool {
-		kind := e.Type().Kind
-		return !isChar(e) && (chars > 1 || !expr.IsConstant(e) || (kind != types.KindString && kind != types.KindNull))
+		return !isChar(e) && (chars > 1 || !expr.IsConstant(e) || e.Type().Kind != types.KindString)
 	}
 	if chars == 0 || (name == "in" && !isChar(operands[0])) || slices.ContainsFunc(operands, isOther) {
 		return b.apply(name, pos, operands...)

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,7 +40,10 @@ func (b *binder) defineCTEs(q *sql.Query, outer *scope) {
 			body = b.bindQuery(entry.Query, outer)
 		}
 		body = body.renamed([]string{entry.Name}, entry.Columns, entry.Pos)
-		body.label.Hints = nil // as in Spark, a hint reaches only the joins inside its CTE
+		for _, hint := range body.label.Hints {
+			hint.Problem = fmt.Sprintf("as in Spark, a hint does not leave its CTE; hint %s in the SELECT that joins it", entry.Name)
+		}
+		body.label.Hints = nil
 		b.ctes = &cte{name: entry.Name, read: b.readerOf(entry.Name, body), previous: b.ctes}
 	}
 }

@@ -63,10 +63,18 @@ func (b *binder) convert(e expr.Expr, to *types.Type) expr.Expr {
 	return expr.Convert(e, to, b.env.Zone)
 }
 
-// bindCondition binds the predicate of WHERE, HAVING, ON or FILTER.
+// bindCondition binds the predicate of WHERE, ON or FILTER, or of HAVING, which alone is cast.
 func (b *binder) bindCondition(e sql.Expr, s *scope) expr.Expr {
 	condition := b.bind(e, s)
-	if t := condition.Type(); t.Kind != types.KindBoolean && t.Kind != types.KindNull {
+	if s.clause == inHaving {
+		_, err := cast.New(condition.Type(), types.Boolean, cast.Options{Zone: b.env.Zone})
+		check(err, e.Position())
+		return b.convert(condition, types.Boolean)
+	}
+	if s.clause == inOn && expr.IsVolatile(condition) {
+		panic(failure(e.Position(), "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join cannot be random.").Suggest("Compute the value in a subquery."))
+	}
+	if t := condition.Type(); t.Kind != types.KindBoolean {
 		class := "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
 		switch s.clause {
 		case inOn:
@@ -76,7 +84,7 @@ func (b *binder) bindCondition(e sql.Expr, s *scope) expr.Expr {
 		}
 		panic(failure(e.Position(), class, "The condition `%s` is %s, not BOOLEAN.", b.titles.Format(condition), t.SQL()))
 	}
-	return b.convert(condition, types.Boolean)
+	return condition
 }
 
 // constant evaluates an expression that must be constant. class is the error if it is not.
@@ -147,9 +155,13 @@ func (b *binder) widen(name string, values []expr.Expr, pos sqlerr.Pos) []expr.E
 	return expr.Map(values, func(e expr.Expr) expr.Expr { return b.convert(e, common) })
 }
 
+func (b *binder) notBoolean(e expr.Expr, pos sqlerr.Pos) *sqlerr.Error {
+	return failure(pos, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "`%s` is %s, but a BOOLEAN is needed.", b.titles.Format(e), e.Type().SQL())
+}
+
 func (b *binder) boolean(e expr.Expr, pos sqlerr.Pos) expr.Expr {
 	if !cast.Implicit(e.Type(), types.Boolean) {
-		panic(failure(pos, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "`%s` is %s, but a BOOLEAN is needed.", b.titles.Format(e), e.Type().SQL()))
+		panic(b.notBoolean(e, pos))
 	}
 	return b.convert(e, types.Boolean)
 }
@@ -222,7 +234,10 @@ func (b *binder) choose(conditions, results []expr.Expr, pos sqlerr.Pos) expr.Ex
 	results = b.widen("CASE", results, pos)
 	var parts []expr.Expr
 	for i, condition := range conditions {
-		parts = append(parts, b.boolean(condition, pos), results[i])
+		if condition.Type().Kind != types.KindBoolean {
+			panic(b.notBoolean(condition, pos))
+		}
+		parts = append(parts, condition, results[i])
 	}
 	return &expr.Case{Parts: append(parts, results[len(conditions)])}
 }

@@ -44,6 +44,11 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 		return b.bindTableFunction(r.Call, f.scope())
 	case *sql.Aliased:
 		return b.bindAliased(r, f)
+	case *sql.Sample:
+		input := b.bindFrom(r.Input, f)
+		draw := b.bindCall(&sql.Call{At: r.At, Name: "rand", Args: r.Seed}, f.scope())
+		input.node = logical.Where(input.node, b.apply("<", r.Pos, draw, &expr.Literal{Of: types.Double, Value: r.Percent / 100}))
+		return input
 	case *sql.Join:
 		return b.bindJoin(r, f)
 	case *sql.LateralView:

@@ -89,18 +89,40 @@ func (k *block) usesGenerators(e expr.Expr) bool {
 func (b *binder) bindKey(e sql.Expr, s *scope) int {
 	k, class := s.block, "GROUP_BY_AGGREGATE"
 	var value expr.Expr
+	var selected *expr.Column
 	if it := k.ordinal(e, "GROUP_BY_POS_OUT_OF_RANGE"); it != nil {
 		if slices.ContainsFunc(k.syntax.Items, func(e sql.Expr) bool { _, ok := e.(*sql.Star); return ok }) {
 			panic(failure(e.Position(), "STAR_GROUP_BY_POS", "GROUP BY cannot count the items of a select list that has `*`.").Suggest("Name the columns, or write GROUP BY ALL."))
 		}
-		value, class = k.expand(it.value), "GROUP_BY_POS_AGGREGATE"
+		value, selected, class = k.expand(it.value), it.column, "GROUP_BY_POS_AGGREGATE"
 	} else {
-		value = b.bind(e, s)
+		value, selected = b.bind(e, s), k.aliasedBy(e)
 	}
 	if k.usesGroups(value) {
 		panic(failure(e.Position(), class, "GROUP BY cannot use `%s`, which is computed from the groups.", b.titles.Format(value)))
 	}
-	return k.addKey(value)
+	if selected == nil || !k.hasGroupingSets() {
+		return k.addKey(value)
+	}
+	// Two items with one value are two keys, as a set may hold only one of them.
+	for i, key := range k.keys {
+		if k.keyItems[i] == selected || (k.keyItems[i] == nil && expr.Equal(key, value)) {
+			k.keyItems[i] = selected
+			return i
+		}
+	}
+	k.keyItems[len(k.keys)], k.keys = selected, append(k.keys, value)
+	return len(k.keys) - 1
+}
+
+// aliasedBy returns the column of the select item that a key names, or nil.
+func (k *block) aliasedBy(key sql.Expr) *expr.Column {
+	name, ok := key.(*sql.Name)
+	if !ok || len(name.Parts) > 1 || k.input.named(nil, name.Parts[0]) != nil {
+		return nil
+	}
+	column, _ := k.aliases.find(name)
+	return column
 }
 
 func (k *block) addKey(value expr.Expr) int {

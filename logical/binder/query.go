@@ -87,7 +87,7 @@ func (b *binder) alignColumns(left, right logical.Plan, pos sqlerr.Pos) [2]logic
 	}
 	common := make([]*types.Type, len(left.Columns))
 	for i, c := range left.Columns {
-		if common[i] = cast.Common(c.Of, right.Columns[i].Of); common[i] == nil && sameShape(c.Of, right.Columns[i].Of) {
+		if common[i] = cast.Common(c.Of, right.Columns[i].Of); common[i] == nil && cast.SameShape(c.Of, right.Columns[i].Of) {
 			common[i] = c.Of
 		}
 		if common[i] == nil {
@@ -95,14 +95,6 @@ func (b *binder) alignColumns(left, right logical.Plan, pos sqlerr.Pos) [2]logic
 		}
 	}
 	return [2]logical.Plan{b.convertColumns(left, common), b.convertColumns(right, common)}
-}
-
-// sameShape reports whether two types differ at most in the names of fields.
-func sameShape(a, b *types.Type) bool {
-	if !a.IsNested() {
-		return a.Equal(b)
-	}
-	return a.Kind == b.Kind && slices.EqualFunc(a.Children(), b.Children(), sameShape)
 }
 
 func (b *binder) convertColumns(p logical.Plan, to []*types.Type) logical.Plan {

@@ -65,14 +65,17 @@ func (b *binder) over(r *relation, p logical.Plan) *relation {
 // separated returns r with a column of its own for each name, where some only rename another.
 func (b *binder) separated(r *relation) *relation {
 	var definitions []logical.Definition
-	attributes, seen := slices.Clone(r.attributes), expr.Set{}
+	attributes, first := slices.Clone(r.attributes), map[*expr.Column]string{}
 	for i, a := range attributes {
-		if !a.hidden && seen[a.column] {
+		switch name, seen := first[a.column]; {
+		case a.hidden:
+		case !seen:
+			first[a.column] = a.name
+		case !strings.EqualFold(name, a.name):
 			twin := expr.NewColumn(a.name, a.column.Of)
 			attributes[i].column, b.padded[twin] = twin, b.padded[a.column]
 			definitions = append(definitions, logical.Definition{Column: twin, Value: a.column})
 		}
-		seen[a.column] = seen[a.column] || !a.hidden
 	}
 	return &relation{node: logical.Define(r.node, definitions...), attributes: attributes, label: r.label}
 }
@@ -202,8 +205,8 @@ func (s *scope) find(name *sql.Name) (expr.Expr, []string) {
 			return s.block.aliasValue(found[0].column, s.clause, name), fields
 		case len(found) == 1:
 			return found[0].column, fields
-		case s.clause == inOrderBy:
-			unclear = found // Spark passes over an ambiguous name here
+		case s.clause == inOrderBy, s.insideAggregate() && s.block != nil && s.block.selected():
+			unclear = found // Spark passes over an ambiguous name after the select list
 		case r == s.aliases && s.clause == inSelect:
 			panic(ambiguous(name, found, "AMBIGUOUS_LATERAL_COLUMN_ALIAS"))
 		default:

@@ -24,7 +24,8 @@ type block struct {
 	values  map[*expr.Column]expr.Expr // what each computed item stands for
 
 	keys     []expr.Expr
-	sets     [][]int // indexes into keys; nil for a plain GROUP BY
+	keyItems map[int]*expr.Column // for a key of a grouping set, the select item that it was named by
+	sets     [][]int              // indexes into keys; nil for a plain GROUP BY
 	measures []logical.Measure
 	measured map[string]*expr.Column
 	grouping map[*expr.Column]groupingCall
@@ -40,7 +41,7 @@ func newBlock(syntax *sql.Select, input *relation) *block {
 	return &block{
 		syntax: syntax, input: input, aliases: &relation{}, inputs: logical.OutputSet(input.node),
 		values: map[*expr.Column]expr.Expr{}, measured: map[string]*expr.Column{}, grouping: map[*expr.Column]groupingCall{},
-		subqueries: map[string]expr.Expr{},
+		subqueries: map[string]expr.Expr{}, keyItems: map[int]*expr.Column{},
 	}
 }
 
@@ -67,6 +68,9 @@ func selectAll(at sql.At, more ...sql.Expr) *sql.Select {
 
 // bindBlock binds everything of a SELECT that follows its WHERE.
 func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, outer *scope) *relation {
+	if s.GroupBy != nil {
+		input = b.separated(input) // one name can be a key and another not
+	}
 	k := newBlock(s, input)
 	in := &scope{clause: inSelect, input: input, aliases: k.aliases, block: k, outer: outer}
 	b.exposeTimeWindows(s.GroupBy, in)
@@ -93,8 +97,8 @@ func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, o
 	} else {
 		checkNoGrouping(k)
 	}
-	// Windows see the rows that generators make, unless a generator needs a window.
-	early := slices.IndexFunc(k.generators, func(g *logical.Generate) bool { return k.usesWindows(g.Array) })
+	// As in Spark, windows see the rows that generators make, but not after grouping.
+	early := slices.IndexFunc(k.generators, func(g *logical.Generate) bool { return grouped || k.usesWindows(g.Array) })
 	if early < 0 {
 		early = len(k.generators)
 	}

@@ -136,7 +136,7 @@ func (b *binder) exists(sub *relation, pos sqlerr.Pos) expr.Expr {
 }
 
 // bindInQuery returns whether the subquery has a matching row. As in Spark the answer
-// is NULL only for a literal NULL: under NOT, a comparison that is NULL counts as a match.
+// is NULL only for a constant NULL: under NOT, a comparison that is NULL counts as a match.
 func (b *binder) bindInQuery(e *sql.In, s *scope, negated bool) expr.Expr {
 	sub, written := b.bindSubquery(e.Query, s), []sql.Expr{e.Value}
 	columns := sub.columns()
@@ -148,13 +148,14 @@ func (b *binder) bindInQuery(e *sql.In, s *scope, negated bool) expr.Expr {
 	if len(written) != len(columns) {
 		panic(failure(e.Pos, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN compares %s with %s.", count(len(written), "value"), count(len(columns), "column")))
 	}
-	if literal, ok := e.Value.(*sql.Literal); ok && literal.Value == nil {
+	values := b.bindAll(written, s)
+	if literal := b.fold(values[0]); len(values) == 1 && literal != nil && literal.Value == nil && logical.StandsAlone(sub.node) {
 		return expr.If(b.exists(sub, e.Pos), expr.Null(types.Boolean), expr.False)
 	}
 	mark := expr.NewColumn("(IN (listquery()))", types.Boolean)
 	join := b.deferJoin(logical.Mark, mark, sub, e.Pos)
 	join.NullAware = negated && len(columns) == 1 && !join.Lateral
-	for i, value := range b.bindAll(written, s) {
+	for i, value := range values {
 		if expr.IsVolatile(value) {
 			panic(unsupported(e.Pos, "a random value before IN (subquery)").Suggest("Compute it in a subquery of FROM."))
 		}
@@ -180,11 +181,22 @@ func (b *binder) attach(input logical.Node, exprs ...expr.Expr) logical.Node {
 	for _, column := range b.pending(exprs...) {
 		if join := b.subqueries[column]; join != nil {
 			delete(b.subqueries, column)
-			join.Inputs[logical.Left] = b.attach(input, join.Conditions...)
-			input = join
+			input = b.complete(join, input)
 		}
 	}
 	return input
+}
+
+// complete gives a subquery's join its left input.
+func (b *binder) complete(join *logical.Join, input logical.Node) logical.Node {
+	var definitions []logical.Definition
+	if input = b.attach(input, join.Conditions...); join.NullAware {
+		// The equality must stay the join's key, so no constant in it may be folded away.
+		sides := expr.Match(join.Conditions[0], "=")
+		join.Conditions[0] = expr.Builtin("=", logical.AsColumn(sides[0], b.titles.Format(sides[0]), &definitions), sides[1])
+	}
+	join.Inputs[logical.Left] = logical.Define(input, definitions...)
+	return join
 }
 
 // filter applies a condition. Its terms without subqueries go first, so that
@@ -201,8 +213,7 @@ func (b *binder) filter(input logical.Node, condition expr.Expr) logical.Node {
 	input = logical.Where(input, plain...)
 	for _, term := range later {
 		if join := b.asFilteringJoin(term); join != nil {
-			join.Inputs[logical.Left] = b.attach(input, join.Conditions...)
-			input = join
+			input = b.complete(join, input)
 		} else {
 			input = logical.Where(b.attach(input, term), term)
 		}

@@ -114,6 +114,7 @@ func (b *binder) expandView(view *catalog.View, name string, pos sqlerr.Pos) *re
 	if view.Zone != nil {
 		b.env = new(*env)
 		b.env.Zone, b.titles.Zone = view.Zone, view.Zone
+		b.env.Setting = view.Settings(env.Setting)
 	}
 	result := b.bindQuery(q, nil)
 	b.ctes, b.views.database, b.views.open, b.env = ctes, database, b.views.open[:len(b.views.open)-1], env
