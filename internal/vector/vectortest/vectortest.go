@@ -13,6 +13,28 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
+// Leaves has a type for each way of storing values that can be ordered.
+var Leaves = []*types.Type{types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double, types.Decimal(30, 2), types.String}
+
+// Rows returns n positions below limit.
+func Rows(r *rand.Rand, n, limit int) []uint32 {
+	rows := make([]uint32, n)
+	for i := range rows {
+		rows[i] = r.Uint32N(uint32(limit))
+	}
+	return rows
+}
+
+// Encoded returns the listed rows of a flat dictionary as codes, as a scan or a join gives them.
+func Encoded(dict *vector.Vector, id uint64, codes []uint32) *vector.Vector {
+	v := &vector.Vector{Type: dict.Type, Len: len(codes), Dict: dict, DictID: id, Codes: codes}
+	if dict.HasNulls() {
+		v.Nulls = make([]bool, len(codes))
+		vector.Gather(v.Nulls, dict.Nulls, codes)
+	}
+	return v
+}
+
 // Type returns one of the leaves, or a type with at most depth levels of nesting above them.
 func Type(r *rand.Rand, leaves []*types.Type, depth int) *types.Type {
 	if depth == 0 || r.IntN(2) == 0 {
