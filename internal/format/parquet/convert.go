@@ -204,7 +204,12 @@ func fromBigEndian(out, in *vector.Vector) {
 	}
 	values := vector.Values[int64](out)
 	for i := range values {
-		wide := bigEndian(in.Bytes(i))
+		b := in.Bytes(i)
+		if len(b) > 0 && len(b) <= 8 && cap(b) >= 8 {
+			values[i] = int64(binary.BigEndian.Uint64(b[:8])) >> (64 - 8*len(b))
+			continue
+		}
+		wide := bigEndian(b)
 		encoding.Check(wide.IsInt64(), badDecimal)
 		values[i] = int64(wide.Lo)
 	}

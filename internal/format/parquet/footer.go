@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
-	"os"
 	"slices"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
@@ -58,7 +57,7 @@ func openFile(path string, o options) (f *file, err error) {
 }
 
 func (f *file) readFooter() []byte {
-	handle, err := os.Open(f.path)
+	handle, err := openForReading(f.path)
 	must(err)
 	defer func() { _ = handle.Close() }()
 	info, err := handle.Stat()

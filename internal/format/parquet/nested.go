@@ -2,11 +2,15 @@ package parquet
 
 import (
 	"github.com/gsql/gsql/internal/format/parquet/encoding"
+	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
 )
 
 const badNesting encoding.Damage = "the levels of a nested column do not agree"
+
+// maxBatchElements bounds a batch of one leaf, since a few bytes of levels can stand for billions of NULLs.
+const maxBatchElements = 1 << 26
 
 // nestedState is what a cursor needs for a leaf inside a list, map or struct.
 type nestedState struct {
@@ -21,6 +25,9 @@ func (c *cursor) readNested(out *vector.Vector, start int64, n int) {
 	if c.leaf.rep > 0 {
 		c.passRows(start-c.row, func(reps []uint32) { c.skip(len(reps)) })
 		c.passRows(int64(n), func(reps []uint32) {
+			if len(c.repLevels)+len(reps) > maxBatchElements {
+				must(sqlerr.New("EXCEED_LIMIT_LENGTH", "An array or map in it has more than %d elements in one batch of rows.", maxBatchElements))
+			}
 			c.repLevels = append(c.repLevels, reps...)
 			c.readSlots(out, len(reps))
 		})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"syscall"
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -149,9 +150,14 @@ func (w *fileView) close() error {
 	return handle.Close()
 }
 
+// openForReading spares the four system calls with which os.Open tries a file without blocking.
+func openForReading(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 func (w *fileView) open() {
 	var err error
-	w.handle, err = os.Open(w.file.path)
+	w.handle, err = openForReading(w.file.path)
 	must(err)
 	info, err := w.handle.Stat()
 	must(err)
@@ -205,6 +211,7 @@ func (w *fileView) verify(h *pageHeader, c *chunk) {
 	if !h.hasChecksum {
 		return
 	}
+	const readStep = 256 << 10
 	var sum uint32
 	for done := 0; done < h.size; done += readStep {
 		n := min(h.size-done, readStep)

@@ -31,7 +31,6 @@ func (p plainStrings) skipStrings(n int) {
 
 // readStrings passes n strings and puts the picked ones, or all if picks is nil, in the empty out.
 func (p plainStrings) readStrings(out *vector.Vector, n int, picks []uint32, nulls []bool) {
-	encoding.Check(n <= p.Len()/lengthSize, encoding.CutOff)
 	if picks == nil {
 		p.appendStrings(out, n)
 		return

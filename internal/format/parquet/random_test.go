@@ -151,7 +151,9 @@ func TestHugePagesAreStreamed(t *testing.T) {
 		compareScan(t, r, encode(t, fields, map[string]string{"parquet.page.size": "100000000", "compression": codec}, b), fields, b)
 	}
 	compareScan(t, r, encodeWithArrow(t, fields, b, pq.WithCompression(codecNames["snappy"].codec),
-		pq.WithDataPageVersion(pq.DataPageV2), pq.WithDataPageSize(100<<20)), fields, b)
+		pq.WithDataPageVersion(pq.DataPageV2), pq.WithDataPageSize(100<<20), pq.WithDictionaryDefault(false),
+		pq.WithEncodingFor("text", pq.Encodings.DeltaByteArray), pq.WithEncodingFor("wide", pq.Encodings.ByteStreamSplit),
+		pq.WithEncodingFor("coded", pq.Encodings.DeltaBinaryPacked)), fields, b)
 }
 
 // compareScan reads as the engine does: splits in any order, and only some rows of some batches.

@@ -78,7 +78,7 @@ func (b *boundReader) prepare(t *table, column int) (err error) {
 	}
 	b.convert = newConversion(b.node, t.schema[column].Type, b.layout.calendars, t.zone)
 	byteDecimal := b.node.leafType.Kind == types.KindDecimal && b.node.rawType() == types.Binary
-	unordered := b.node.physical == pq.Types.Int96 || b.node.refusal != nil || b.node.leafType == types.Null ||
+	unordered := b.node.physical == pq.Types.Int96 || b.node.refusal != nil ||
 		byteDecimal && (b.node.length == 0 || b.layout.misordersDecimals)
 	if !unordered && !b.convert.reorders {
 		b.raw = vector.New(b.node.rawType())
@@ -88,7 +88,7 @@ func (b *boundReader) prepare(t *table, column int) (err error) {
 
 func (b *boundReader) span(group *rowGroup) span {
 	s := span{node: b.node}
-	if b.node == nil {
+	if b.node == nil || b.node.leafType == types.Null {
 		s.AllNull = true
 		return s
 	}
@@ -269,14 +269,13 @@ func (t *table) distinct(spans []span, whole stats.Range) float64 {
 }
 
 func (t *table) groupDistinct(group int, c *chunk) int64 {
-	// Most writers give a dictionary up at 1 MiB, and not all of them say so.
-	const fullDictionary = 1 << 20
 	switch {
 	case c == nil || c.hasOtherPages:
 		return 0
 	case c.distinct > 0:
 		return c.distinct
 	}
+	// Not every writer says that it gave the dictionary up.
 	if header := t.dictionaryHeader(group, c); header.rawSize < fullDictionary {
 		return int64(header.values)
 	}

@@ -24,8 +24,6 @@ const (
 	maxWholeWithHistory = 8 << 20
 	// maxZstdHistory is what Zstandard's highest level uses.
 	maxZstdHistory = 128 << 20
-	// readStep is the most that is read, or allocated on a header's word, at once.
-	readStep = 256 << 10
 )
 
 // body is the part of a page that a codec covers.
@@ -56,9 +54,9 @@ func (s *pageStreams) open(w *fileView, c *chunk, b body) encoding.Source {
 	case b.codec == compress.Codecs.Gzip:
 		r, err := gzip.NewReader(bufio.NewReaderSize(stored, readAhead))
 		must(err)
-		return &readerSource{reader: r, size: b.rawSize}
+		return readerSource(r, b.rawSize)
 	case b.codec == compress.Codecs.Brotli && large:
-		return &readerSource{reader: brotli.NewReader(stored), size: b.rawSize}
+		return readerSource(brotli.NewReader(stored), b.rawSize)
 	case b.codec == compress.Codecs.Zstd && large:
 		if s.zstd == nil {
 			var err error
@@ -67,7 +65,7 @@ func (s *pageStreams) open(w *fileView, c *chunk, b body) encoding.Source {
 			must(err)
 		}
 		must(s.zstd.Reset(stored))
-		return &readerSource{reader: s.zstd, size: b.rawSize}
+		return readerSource(s.zstd, b.rawSize)
 	}
 	return nil
 }
@@ -82,28 +80,17 @@ func (s storedSource) Decode(buf []byte, from, to int) (out []byte, end int, err
 	return buf, to, err
 }
 
-// readerSource is a page that a library decompresses.
-type readerSource struct {
-	reader     io.Reader
-	done, size int
-}
-
-func (s *readerSource) Decode(buf []byte, from, to int) (out []byte, end int, err error) {
-	for s.done < to {
-		if keep := max(s.done-from, 0); keep < len(buf) {
-			buf = buf[:copy(buf, buf[len(buf)-keep:])]
+// readerSource returns a page of size bytes that a library decompresses.
+func readerSource(r io.Reader, size int) encoding.Source {
+	return encoding.Appender(func(dst []byte) []byte {
+		n := min(size, minWholePage)
+		dst = slices.Grow(dst, n+encoding.Padding)[:len(dst)+n]
+		_, err := io.ReadFull(r, dst[len(dst)-n:])
+		must(err)
+		if size -= n; size == 0 { // a codec's own checksum follows the data
+			_, err = io.ReadFull(r, make([]byte, 1))
+			encoding.Check(errors.Is(err, io.EOF), badSize)
 		}
-		n := min(to-s.done, readStep)
-		buf = slices.Grow(buf, n+encoding.Padding)[:len(buf)+n]
-		if _, err := io.ReadFull(s.reader, buf[len(buf)-n:]); err != nil {
-			return nil, 0, err
-		}
-		s.done += n
-	}
-	if s.done == s.size { // a codec's own checksum follows the data
-		if _, err := io.ReadFull(s.reader, make([]byte, 1)); !errors.Is(err, io.EOF) {
-			return nil, 0, badSize
-		}
-	}
-	return buf, s.done, nil
+		return dst
+	}).Source()
 }

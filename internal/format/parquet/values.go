@@ -15,6 +15,9 @@ import (
 // on. Work done per entry of a larger one rarely pays within one row group.
 const maxKeptEntries = 4096
 
+// fullDictionary is the size at which most writers give a dictionary up.
+const fullDictionary = 1 << 20
+
 // sparseShare is how many codes can be unpacked in the time that it takes to fetch a single one.
 const sparseShare = 8
 
@@ -24,10 +27,11 @@ type valueDecoder struct {
 	width   int // of a PLAIN value, with a byte per boolean; 0 if it varies
 	convert conversion
 
-	encoded    bool
-	codes      encoding.Hybrid
-	page       encoding.Window
-	transcoded []byte
+	encoded   bool
+	codes     encoding.Hybrid
+	page      encoding.Window
+	rewritten encoding.Window  // the page as PLAIN, if it has a rarer encoding
+	plain     *encoding.Window // one of the two
 
 	dict   *vector.Vector
 	dictID uint64 // 0 until the chunk's dictionary is read
@@ -48,51 +52,55 @@ func newValueDecoder(leaf *node, t *types.Type, convert conversion) valueDecoder
 
 func (d *valueDecoder) setDictionary(h *pageHeader) {
 	encoding.Check(h.encoding == pq.Encodings.Plain || h.encoding == pq.Encodings.PlainDict, badPage)
-	d.setPlain(h.values)
+	d.setPlain(pq.Encodings.Plain, h.values)
 	d.dict.Reset()
-	d.dict.AppendAll(d.convert.apply(d.readPlain(h.values, nil, nil)))
+	size := h.rawSize
+	if width := d.dict.Type.Width(); width > 0 {
+		size = h.values * width
+	}
+	d.dict.Data = slices.Grow(d.dict.Data, min(size, fullDictionary))
+	for left := h.values; left > 0; left -= levelStep {
+		d.dict.AppendAll(d.convert.apply(d.readPlain(min(left, levelStep), nil, nil)))
+	}
 	d.dictID = vector.NewDictID()
 }
 
-func (d *valueDecoder) setPlain(limit int) {
-	if d.leaf.physical == pq.Types.Boolean {
-		in := d.page.Take(d.page.Len())
-		d.transcoded = encoding.Padded(d.transcoded, min(limit, 8*len(in)))
-		encoding.UnpackBits(d.transcoded, in, 0)
-		d.page.Set(d.transcoded)
-	}
-}
-
 func (d *valueDecoder) setPage(h *pageHeader) {
-	d.encoded = usesDictionary(h.encoding)
+	d.encoded, d.plain = false, &d.page
 	switch {
 	case d.page.Len() == 0: // every value is NULL
-		d.encoded = false
-	case d.encoded:
-		d.codes = encoding.NewStreamedHybrid(&d.page, int(d.page.Take(1)[0]))
-	case h.encoding == pq.Encodings.Plain:
-		d.setPlain(h.values)
+	case usesDictionary(h.encoding):
+		d.encoded, d.codes = true, encoding.NewStreamedHybrid(&d.page, int(d.page.Take(1)[0]))
 	default:
-		d.transcoded = slices.Grow(d.transcode(d.transcoded[:0], d.page.Take(d.page.Len()), h), encoding.Padding)
-		d.page.Set(d.transcoded)
+		d.setPlain(h.encoding, h.values)
 	}
 }
 
-func (d *valueDecoder) transcode(dst []byte, in encoding.Input, h *pageHeader) []byte {
-	switch e, raw := h.encoding, d.raw.Type; {
-	case e == pq.Encodings.RLE && raw == types.Boolean:
-		bits := encoding.NewHybrid(in.Prefixed(), 1)
-		return bits.AppendBits(dst, h.values)
-	case e == pq.Encodings.DeltaBinaryPacked && raw.IsIntegral():
-		return encoding.AppendDeltaInts(dst, in, h.values, d.width)
-	case e == pq.Encodings.DeltaLengthByteArray && d.width == 0:
-		return encoding.AppendDeltaLengths(dst, in, h.values)
-	case e == pq.Encodings.DeltaByteArray && raw == types.Binary:
-		return encoding.AppendDeltaStrings(dst, in, h.values, d.width)
-	case e == pq.Encodings.ByteStreamSplit && d.width > 0 && raw != types.Boolean:
-		return encoding.AppendSplitStreams(dst, in, d.width)
+// setPlain makes d.plain the page's values, of which there are at most limit.
+func (d *valueDecoder) setPlain(e pq.Encoding, limit int) {
+	if d.plain = &d.page; e != pq.Encodings.Plain || d.raw.Type == types.Boolean {
+		d.plain = &d.rewritten
+		d.plain.Stream(d.rewriter(e, limit).Source(), encoding.UnknownSize)
 	}
-	panic(encoding.Failure{Err: sqlerr.Unsupported("the Parquet encoding %s for %s", h.encoding, d.leaf.physical)})
+}
+
+func (d *valueDecoder) rewriter(e pq.Encoding, limit int) encoding.Appender {
+	if e == pq.Encodings.Plain {
+		return encoding.PlainBits(&d.page)
+	}
+	switch in, raw := encoding.Input(d.page.Take(d.page.Len())), d.raw.Type; {
+	case e == pq.Encodings.RLE && raw == types.Boolean:
+		return encoding.RunBits(in.Prefixed())
+	case e == pq.Encodings.DeltaBinaryPacked && raw.IsIntegral():
+		return encoding.DeltaInts(in, limit, d.width)
+	case e == pq.Encodings.DeltaLengthByteArray && d.width == 0:
+		return encoding.DeltaLengths(in, limit)
+	case e == pq.Encodings.DeltaByteArray && raw == types.Binary:
+		return encoding.DeltaStrings(in, limit, d.width)
+	case e == pq.Encodings.ByteStreamSplit && d.width > 0 && raw != types.Boolean:
+		return encoding.SplitStreams(in, d.width)
+	}
+	panic(encoding.Failure{Err: sqlerr.Unsupported("the Parquet encoding %s for %s", e, d.leaf.physical)})
 }
 
 func (d *valueDecoder) skip(n int) {
@@ -100,9 +108,9 @@ func (d *valueDecoder) skip(n int) {
 	case d.encoded:
 		d.codes.Skip(n)
 	case d.width > 0:
-		d.page.Skip(n * d.width)
+		d.plain.Skip(n * d.width)
 	default:
-		plainStrings{&d.page}.skipStrings(n)
+		plainStrings{d.plain}.skipStrings(n)
 	}
 }
 
@@ -174,10 +182,10 @@ func (d *valueDecoder) lookUp(codes []uint32) {
 func (d *valueDecoder) readPlain(n int, picks []uint32, nulls []bool) *vector.Vector {
 	d.raw.Reset()
 	if d.width == 0 {
-		plainStrings{&d.page}.readStrings(d.raw, n, picks, nulls)
+		plainStrings{d.plain}.readStrings(d.raw, n, picks, nulls)
 		return d.raw
 	}
-	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.page.Take(n * d.width)}
+	d.view = vector.Vector{Type: d.raw.Type, Len: n, Data: d.plain.Take(n * d.width)}
 	if d.leaf.length > 0 {
 		for len(d.offsets) <= n {
 			d.offsets = append(d.offsets, uint32(len(d.offsets)*d.width))

@@ -3,7 +3,6 @@ package encoding
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 )
 
 // Hybrid decodes the encoding of levels and dictionary codes: runs that either
@@ -105,6 +104,9 @@ func (h *Hybrid) More() bool { return h.left > 0 || len(h.rest) > 0 }
 // Read fills dst and returns its largest value.
 func (h *Hybrid) Read(dst []uint32) (largest uint32) {
 	for len(dst) > 0 {
+		if h.left == 0 && h.groups == 0 {
+			dst, largest = h.readShortRuns(dst, largest)
+		}
 		n := h.advance(len(dst))
 		if h.packed != nil {
 			largest = max(largest, unpack(dst[:n], h.packed, h.next, h.width))
@@ -116,6 +118,21 @@ func (h *Hybrid) Read(dst []uint32) (largest uint32) {
 		dst = dst[n:]
 	}
 	return largest
+}
+
+// readShortRuns fills the start of dst from repeating runs that have a header of
+// one byte, as sorted and clustered columns do. It returns the rest, which is not empty.
+func (h *Hybrid) readShortRuns(dst []uint32, largest uint32) ([]uint32, uint32) {
+	const longest, otherHeaders = 64, 0x81
+	in, size := h.rest, (h.width+7)/8
+	mask := uint32(uint64(1)<<(8*size) - 1)
+	for len(in) > 4 && in[0]&otherHeaders == 0 && len(dst) >= longest {
+		n, value := int(in[0]>>1), binary.LittleEndian.Uint32(in[1:])&mask
+		fill(dst, n, value)
+		in, dst, largest = in[1+size:], dst[n:], max(largest, value)
+	}
+	h.rest = in
+	return dst, largest
 }
 
 // fill sets the first n of dst, and maybe more: short runs are common, and one
@@ -169,19 +186,6 @@ func (h *Hybrid) Pick(dst, places []uint32, n int) (largest uint32) {
 		start += count
 	}
 	return largest
-}
-
-// AppendBits appends at most limit values of one bit as bytes: all that there are.
-func (h *Hybrid) AppendBits(dst []byte, limit int) []byte {
-	var run Bitmap
-	for limit > 0 && h.More() {
-		n := h.advance(limit)
-		dst = slices.Grow(dst, n+Padding)[:len(dst)+n]
-		run.Read(h, n)
-		run.Unpack(dst[len(dst)-n:], 0)
-		limit -= n
-	}
-	return dst
 }
 
 // AppendHybrid appends values of width bits in the encoding that Hybrid reads.

@@ -6,91 +6,164 @@ import (
 	"slices"
 )
 
-// The rarer encodings are rewritten as PLAIN a page at a time, so that one
-// decoder does all the skipping and selecting. Each function appends to dst at
-// most limit values, and needs Padding on its input.
+// The rarer encodings are rewritten as PLAIN while they are read, so that one
+// decoder does all the skipping and selecting. Their input needs Padding.
+
+// pieceValues is the most values that are rewritten at once.
+const pieceValues = 1024
 
 const badDelta Damage = "its delta encoding is malformed"
 
 // deltas reads DELTA_BINARY_PACKED.
-func deltas(in *Input, limit int) []int64 {
+type deltas struct {
+	in                       Input
+	miniblocks, perMiniblock int
+	left                     int // the values after the current miniblock
+	value, least             int64
+	widths                   []byte // of the block's other miniblocks
+
+	packed           []byte // the current miniblock, with Padding
+	width, at, count int
+}
+
+func newDeltas(in Input, limit int) *deltas {
 	blockSize, miniblocks, count := in.uvarint(), in.uvarint(), in.uvarint()
 	Check(blockSize <= math.MaxInt32 && miniblocks > 0 && miniblocks <= blockSize, badDelta)
 	Check(blockSize%(8*miniblocks) == 0 && count <= uint64(limit), badDelta)
-	perMiniblock := int(blockSize / miniblocks)
-	value := in.zigzag()
-	if count == 0 {
-		return nil
+	d := &deltas{miniblocks: int(miniblocks), perMiniblock: int(blockSize / miniblocks), value: in.zigzag()}
+	// The first value is like a miniblock of one difference of 0.
+	d.in, d.packed, d.count = in, in[:Padding], min(int(count), 1)
+	d.left = int(count) - d.count
+	return d
+}
+
+func (d *deltas) nextMiniblock() {
+	if len(d.widths) == 0 {
+		d.least = d.in.zigzag()
+		d.widths = d.in.Take(d.miniblocks)
 	}
-	values := []int64{value}
-	for len(values) < int(count) {
-		least := in.zigzag()
-		for _, width := range in.Take(int(miniblocks)) {
-			n := min(perMiniblock, int(count)-len(values))
-			if n == 0 {
-				break
-			}
-			Check(width <= 64, badDelta)
-			// Some writers leave out the unused end of the last miniblock.
-			packed := in.Take(max((n*int(width)+7)/8, min(perMiniblock/8*int(width), len(*in))))
-			packed = packed[:len(packed)+Padding]
-			mask := uint64(1)<<width - 1
-			for i := range n {
-				bit := i * int(width)
-				delta := binary.LittleEndian.Uint64(packed[bit/8:])>>(bit%8) | uint64(packed[bit/8+8])<<(64-bit%8)
-				value += least + int64(delta&mask)
-				values = append(values, value)
-			}
+	d.width, d.widths = int(d.widths[0]), d.widths[1:]
+	Check(d.width <= 64, badDelta)
+	d.at, d.count = 0, min(d.perMiniblock, d.left)
+	d.left -= d.count
+	// Some writers leave out the unused end of the last miniblock.
+	packed := d.in.Take(max((d.count*d.width+7)/8, min(d.perMiniblock/8*d.width, len(d.in))))
+	d.packed = packed[:len(packed)+Padding]
+}
+
+// more reports whether a value is left.
+func (d *deltas) more() bool { return d.at < d.count || d.left > 0 }
+
+func (d *deltas) next() int64 {
+	if d.at == d.count {
+		Check(d.left > 0, badDelta)
+		d.nextMiniblock()
+	}
+	bit := uint(d.at * d.width)
+	in := d.packed[bit/8 : bit/8+9]
+	delta := binary.LittleEndian.Uint64(in)>>(bit%8) | uint64(in[8])<<1<<(63-bit%8)
+	d.value += d.least + int64(delta&(1<<uint(d.width)-1))
+	d.at++
+	return d.value
+}
+
+// after returns the input that follows the last value.
+func (d *deltas) after() Input {
+	ahead := *d
+	for ahead.left > 0 {
+		ahead.nextMiniblock()
+	}
+	return ahead.in
+}
+
+// DeltaInts rewrites at most limit DELTA_BINARY_PACKED integers of 4 or 8 bytes.
+func DeltaInts(in Input, limit, width int) Appender {
+	values := newDeltas(in, limit)
+	return func(dst []byte) []byte {
+		for i := 0; i < pieceValues && values.more(); i++ {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(values.next()))[:len(dst)+width]
 		}
+		return dst
 	}
-	return values
 }
 
-// AppendDeltaInts rewrites DELTA_BINARY_PACKED integers of 4 or 8 bytes.
-func AppendDeltaInts(dst []byte, in Input, limit, width int) []byte {
-	for _, value := range deltas(&in, limit) {
-		dst = binary.LittleEndian.AppendUint64(dst, uint64(value))[:len(dst)+width]
-	}
-	return dst
-}
-
-// AppendDeltaLengths rewrites DELTA_LENGTH_BYTE_ARRAY.
-func AppendDeltaLengths(dst []byte, in Input, limit int) []byte {
-	for _, length := range deltas(&in, limit) {
-		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(length)), in.Take(int(int32(length)))...)
-	}
-	return dst
-}
-
-// AppendDeltaStrings rewrites DELTA_BYTE_ARRAY. width is that of every value, or 0 if it varies.
-func AppendDeltaStrings(dst []byte, in Input, limit, width int) []byte {
-	prefixes, suffixes := deltas(&in, limit), deltas(&in, limit)
-	Check(len(prefixes) == len(suffixes), badDelta)
-	var last []byte
-	for i := range prefixes {
-		prefix, suffix := int(int32(prefixes[i])), in.Take(int(int32(suffixes[i])))
-		length := prefix + len(suffix)
-		Check(uint(prefix) <= uint(len(last)) && (width == 0 || width == length), badDelta)
-		Check(len(dst)+length <= math.MaxInt32, "one of its pages holds more than 2 GiB")
-		if width == 0 {
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(length))
+// DeltaLengths rewrites at most limit values of DELTA_LENGTH_BYTE_ARRAY.
+func DeltaLengths(in Input, limit int) Appender {
+	lengths := newDeltas(in, limit)
+	in = lengths.after()
+	return func(dst []byte) []byte {
+		for end := len(dst) + windowStep; len(dst) < end && lengths.more(); {
+			value := in.Take(int(int32(lengths.next())))
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(value))), value...)
 		}
-		dst = append(append(dst, last[:prefix]...), suffix...)
-		last = dst[len(dst)-length:]
+		return dst
 	}
-	return dst
 }
 
-// AppendSplitStreams rewrites BYTE_STREAM_SPLIT values of width bytes.
-func AppendSplitStreams(dst []byte, in Input, width int) []byte {
+// DeltaStrings rewrites at most limit values of DELTA_BYTE_ARRAY. width is that of every value, or 0 if it varies.
+func DeltaStrings(in Input, limit, width int) Appender {
+	prefixes := newDeltas(in, limit)
+	suffixes := newDeltas(prefixes.after(), limit)
+	Check(prefixes.left == suffixes.left, badDelta)
+	in = suffixes.after()
+	var value []byte
+	return func(dst []byte) []byte {
+		for end := len(dst) + windowStep; len(dst) < end && prefixes.more(); {
+			prefix := int(int32(prefixes.next()))
+			Check(uint(prefix) <= uint(len(value)), badDelta)
+			value = append(value[:prefix], in.Take(int(int32(suffixes.next())))...)
+			Check(width == 0 || width == len(value), badDelta)
+			if width == 0 {
+				dst = binary.LittleEndian.AppendUint32(dst, uint32(len(value)))
+			}
+			dst = append(dst, value...)
+		}
+		return dst
+	}
+}
+
+// SplitStreams rewrites BYTE_STREAM_SPLIT values of width bytes.
+func SplitStreams(in Input, width int) Appender {
 	Check(len(in)%width == 0, CutOff)
-	start, count := len(dst), len(in)/width
-	dst = slices.Grow(dst, len(in))[:start+len(in)]
-	for stream := 0; len(in) > 0; stream++ {
-		out := dst[start+stream:]
-		for i, b := range in.Take(count) {
-			out[i*width] = b
+	done, count := 0, len(in)/width
+	return func(dst []byte) []byte {
+		start, n := len(dst), min(count-done, pieceValues)
+		dst = slices.Grow(dst, n*width)[:start+n*width]
+		for stream := 0; stream < width && n > 0; stream++ {
+			out := dst[start+stream:]
+			for i, b := range in[stream*count+done:][:n] {
+				out[i*width] = b
+			}
 		}
+		done += n
+		return dst
 	}
+}
+
+// PlainBits rewrites PLAIN booleans as a byte each.
+func PlainBits(page *Window) Appender {
+	return func(dst []byte) []byte {
+		return appendBits(dst, page.Take(min(page.Len(), pieceValues)))
+	}
+}
+
+// RunBits rewrites RLE booleans as a byte each.
+func RunBits(in Input) Appender {
+	runs := NewHybrid(in, 1)
+	var piece Bitmap
+	return func(dst []byte) []byte {
+		for end := len(dst) + pieceValues; len(dst) < end && runs.More(); {
+			n := runs.advance(8 * pieceValues)
+			piece.Read(&runs, n)
+			dst = appendBits(dst, piece.bytes)[:len(dst)+n]
+		}
+		return dst
+	}
+}
+
+func appendBits(dst, bits []byte) []byte {
+	start, n := len(dst), 8*len(bits)
+	dst = slices.Grow(dst, n+Padding)[:start+n]
+	UnpackBits(dst[start:], bits, 0)
 	return dst
 }

@@ -1,6 +1,10 @@
 package encoding
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
 
 // windowStep is how far a Window decodes ahead: little enough for those of several columns to stay in the cache.
 const windowStep = 64 << 10
@@ -8,10 +12,36 @@ const windowStep = 64 << 10
 // Source produces a page piece by piece.
 type Source interface {
 	// Decode returns a buffer that ends with the page's bytes from position from up
-	// to end, which is at least to. Neither position ever decreases. buf is the
-	// previous result, or empty at the start, and is reused. The result has Padding.
+	// to end, which is at least to unless they run out. Neither position ever decreases.
+	// buf is the previous result, or empty at the start, and is reused. The result has Padding.
 	Decode(buf []byte, from, to int) (out []byte, end int, err error)
 }
+
+// Appender appends the next piece of a page to dst, or nothing at its end.
+type Appender func(dst []byte) []byte
+
+// Source returns the page as a Source.
+func (a Appender) Source() Source { return &appended{next: a} }
+
+type appended struct {
+	next Appender
+	done int
+}
+
+func (s *appended) Decode(buf []byte, from, to int) (out []byte, end int, err error) {
+	for added := 1; s.done < to && added > 0; s.done += added {
+		if keep := max(s.done-from, 0); keep < len(buf) {
+			buf = buf[:copy(buf, buf[len(buf)-keep:])]
+		}
+		had := len(buf)
+		buf = s.next(buf)
+		added = len(buf) - had
+	}
+	return slices.Grow(buf, Padding), s.done, nil
+}
+
+// UnknownSize stands for the size of a page that ends where its Source does.
+const UnknownSize = math.MaxInt / 2
 
 // Failure carries an error that is no Damage out of the decoders.
 type Failure struct{ Err error }
@@ -45,6 +75,7 @@ func (w *Window) load(skip, need int) {
 	if w.Buffer, w.end, err = w.source.Decode(w.Buffer, from, to); err != nil {
 		panic(Failure{err})
 	}
+	Check(w.end >= from+need, CutOff)
 	w.Ready = w.Buffer[len(w.Buffer)-(w.end-from):]
 }
 
