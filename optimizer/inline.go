@@ -15,7 +15,7 @@ const largestCopied = 24
 // or when reading its files again costs less than keeping its rows. One that
 // may give other rows on a second run is always kept.
 func inlineSubplans(o *optimizer) {
-	live, readers := o.query.Live(), map[int]int{}
+	live, readers, repeatable := o.query.Live(), map[int]int{}, map[int]bool{}
 	for _, index := range live {
 		for _, used := range logical.SubplansOf(o.query.At(index).Root) {
 			readers[used]++
@@ -33,17 +33,44 @@ func inlineSubplans(o *optimizer) {
 			}
 		})
 		plan.Columns = expr.Map(plan.Columns, func(c *expr.Column) *expr.Column { return cmp.Or(moved[c], c) })
-		plan.Root = logical.BottomUp(logical.Rename(plan.Root, moved), func(n logical.Node) logical.Node {
+		root := logical.BottomUp(logical.Rename(plan.Root, moved), func(n logical.Node) logical.Node {
 			shared, ok := n.(*logical.Shared)
+			if ok && readers[shared.Subplan] > 1 && !repeatable[shared.Subplan] {
+				repeatable[shared.Subplan] = isCheapToRepeat(o.query.Subplans[shared.Subplan].Root) || peelFailing(o.query, shared.Subplan, shared.Name)
+			}
 			switch {
 			case ok && readers[shared.Subplan] == 1:
 				return o.query.Subplans[shared.Subplan].Root
-			case ok && isCheapToRepeat(o.query.Subplans[shared.Subplan].Root):
+			case ok && repeatable[shared.Subplan]:
 				return inline(shared, o.query.Subplans[shared.Subplan])
 			}
 			return n
 		})
+		o.query.At(index).Root = root // peeling adds subplans, which moves the others
 	}
+}
+
+// peelFailing moves all of a subplan but its top projections into a new one, if
+// those may fail. Each reader then computes just the values that it needs, as in Spark.
+func peelFailing(q *logical.Query, index int, name string) bool {
+	var projects []logical.Node
+	core, mayFail := q.Subplans[index].Root, false
+	for project, ok := core.(*logical.Project); ok && !slices.ContainsFunc(logical.Exprs(project), expr.IsVolatile); project, ok = core.(*logical.Project) {
+		projects, core, mayFail = append(projects, project), project.Input, mayFail || slices.ContainsFunc(logical.Exprs(project), expr.MayFail)
+	}
+	if !mayFail || len(projects) > largestCopied {
+		return false
+	}
+	columns := logical.Output(core)
+	shared := q.Share(name, logical.Plan{Root: core, Columns: columns})()
+	root := logical.Node(shared)
+	for _, project := range slices.Backward(projects) {
+		root = withInput(project, root)
+	}
+	renamed := pairs(columns, shared.Columns)
+	q.Subplans[index].Root = logical.Rename(root, renamed)
+	q.Subplans[index].Columns = expr.Map(q.Subplans[index].Columns, func(c *expr.Column) *expr.Column { return cmp.Or(renamed[c], c) })
+	return true
 }
 
 func isCheapToRepeat(root logical.Node) bool {

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -25,13 +26,13 @@ type join struct {
 	keys     [2][]*expr.Column
 	nullSafe []bool
 	residual []expr.Expr
-	filters  []*runtimeFilter
+	filters  [2][]*runtimeFilter // by the side that they filter
 
 	// What the last run did.
-	algorithm optimizer.Algorithm
-	change    string
-	tasks     taskSizes
-	keySample keySample
+	algorithm       optimizer.Algorithm
+	swapped, change string
+	tasks           taskSizes
+	keySample       keySample
 }
 
 // joining is one run of a join.
@@ -65,6 +66,10 @@ func (j *join) run(x *execution, out consumer) error {
 	r := &joining{join: j, x: x, out: out, store: store, conditions: conditions}
 	r.probers = newPerWorker(x, r.newProber)
 	rows, err := r.collectBuild()
+	if errors.Is(err, errWrongSide) {
+		j.swap(x.Config)
+		rows, err = r.collectBuild()
+	}
 	if err != nil {
 		return err
 	}
@@ -89,8 +94,13 @@ func (j *join) isPartitioned() bool {
 func (r *joining) collectBuild() (*spool.Spool, error) {
 	side := r.side(r.build)
 	keys := side.places(r.keys[r.build])
+	var seen atomic.Int64
+	most := r.mostBuildRows(r.x.Config)
 	rows, err := r.x.collect(r.store, expr.Types(side.columns), func(keep consumer) error {
 		return r.pull(r.build, func(w *worker, b *vector.Batch) error {
+			if float64(seen.Add(int64(b.Len))) > most && r.swapped == "" {
+				return errWrongSide
+			}
 			if r.Join.NullAware && slices.Contains(b.Columns[keys[0]].Nulls, true) {
 				r.buildHasNull.Store(true)
 			}
@@ -146,14 +156,15 @@ func (r *joining) broadcast(rows *spool.Spool) error {
 
 // pullProbe runs the probe side. If tables hold the whole build side, their keys filter its scans.
 func (r *joining) pullProbe(tables []*joinTable, take consumer) error {
-	err := r.x.parallel(&r.node, len(r.filters), func(_ *worker, i int) error {
-		if f := r.filters[i]; tables != nil && float64(r.buildRows) < f.rows/2 {
+	filters := r.filters[r.probe()]
+	err := r.x.parallel(&r.node, len(filters), func(_ *worker, i int) error {
+		if f := filters[i]; tables != nil && float64(r.buildRows) < f.rows/2 {
 			f.filter = hashtable.NewFilter(expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[f.key] }), 1)
 		}
 		return nil
 	})
 	defer func() {
-		for _, f := range r.filters {
+		for _, f := range filters {
 			f.filter = nil
 		}
 	}()

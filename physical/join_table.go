@@ -58,9 +58,9 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 	case len(t.keys) == 0 || r.algorithm == optimizer.SortMerge:
 		t.chainEqualRows()
 	case w == nil:
-		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), r.x.Workers, parallel)
+		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), r.x.Workers, parallel, r.x.poll)
 	default:
-		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), 1, parallel)
+		t.index = hashtable.NewIndex(t.keys, r.unmatchable(t), 1, parallel, r.x.poll)
 	}
 	if r.reportsBuild() {
 		t.matched = make([]atomic.Bool, t.rows.Len)

@@ -193,12 +193,15 @@ func (p *planner) planJoin(n *logical.Join, needed, below expr.Set) operator {
 		j.columns = append(j.columns, n.Mark)
 	}
 	for i, key := range keys {
-		if j.nullSafe = append(j.nullSafe, key.NullSafe); key.NullSafe || n.NullAware || n.Kind.Preserves(j.probe()) {
-			continue
-		}
-		f := &runtimeFilter{key: i}
-		if offer(j.inputs[j.probe()], j.keys[j.probe()][i], f); f.rows > 0 {
-			j.filters = append(j.filters, f)
+		j.nullSafe = append(j.nullSafe, key.NullSafe)
+		for side := range logical.Side(2) {
+			if key.NullSafe || n.NullAware || n.Kind.Preserves(side) {
+				continue
+			}
+			f := &runtimeFilter{key: i}
+			if offer(j.inputs[side], j.keys[side][i], f); f.rows > 0 {
+				j.filters[side] = append(j.filters[side], f)
+			}
 		}
 	}
 	p.joins = append(p.joins, j)

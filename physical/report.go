@@ -22,7 +22,7 @@ func (p *Plan) Report() *report.Plan {
 	for _, j := range p.joins {
 		r.Joins = append(r.Joins, report.Join{
 			Left: j.Facts.Inputs[logical.Left].Name, Right: j.Facts.Inputs[logical.Right].Name, Strategy: j.algorithm.String(),
-			Reason: j.Strategy.Reason, Provisional: j.Strategy.Provisional && j.change == "", Change: j.change,
+			Reason: j.Strategy.Reason, Provisional: j.Strategy.Provisional && j.change == "", Change: strings.TrimSpace(j.swapped + j.change),
 		})
 	}
 	for _, v := range p.Verdicts() {

@@ -120,6 +120,13 @@ func (w *worker) poll() {
 	}
 }
 
+// poll is a worker's poll for code that all workers share. It heeds only cancellation.
+func (x *execution) poll() {
+	if x.cancelled.Load() {
+		panic(sqlerr.New("OPERATION_CANCELED", "%w", x.ctx.Err()))
+	}
+}
+
 func (w *worker) hasTurn() bool { return w.stage.turn.Load() == int64(w.task) }
 
 // awaitTurn waits until every earlier task has ended.

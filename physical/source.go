@@ -83,6 +83,7 @@ func (x *execution) collect(store *spool.Store, columns []*types.Type, produce f
 	rows := store.New(columns)
 	writers := newPerWorker(x, func() *spool.Writer { return rows.NewWriter(chunkBatches * x.BatchSize) })
 	if err := produce(func(w *worker, b *vector.Batch) error { return writers.of(w).Write(b) }); err != nil {
+		rows.Drop(0, rows.Chunks())
 		return nil, err
 	}
 	for _, writer := range writers.made() {

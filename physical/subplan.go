@@ -52,15 +52,24 @@ func (x *execution) resolve(exprs []expr.Expr) (resolved []expr.Expr, err error)
 		return e
 	}
 	resolved = expr.Map(exprs, func(e expr.Expr) expr.Expr {
-		if e == nil || len(x.plan.subplans) == 0 {
-			return e
+		if e == nil {
+			return nil
 		}
 		if replaced := replace(e); replaced != e {
-			return optimizer.Fold(replaced)
+			e = optimizer.Fold(replaced)
 		}
-		return e
+		return x.cancellable(e)
 	})
 	return resolved, err
+}
+
+// cancellable makes the lambdas in e stop when the query is cancelled.
+func (x *execution) cancellable(e expr.Expr) expr.Expr {
+	e = expr.MapArgs(e, x.cancellable)
+	if l, ok := e.(*expr.Lambda); ok {
+		return &expr.Lambda{Params: l.Params, Body: l.Body, Poll: x.poll}
+	}
+	return e
 }
 
 // sharedRows reads a CTE that is computed once for all its readers.

@@ -188,6 +188,9 @@ func (p *Program) lambda(l *expr.Lambda) function.Lambda {
 		if len(rows) == 0 {
 			return empty, nil
 		}
+		if l.Poll != nil {
+			l.Poll()
+		}
 		for i, source := range sources {
 			batch.Columns[i].Select(source.value, rows)
 		}

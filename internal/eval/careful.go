@@ -11,11 +11,16 @@ import (
 const guardedOperand = "\x00operand"
 
 // careful rewrites e to skip what Spark skips: the later operands of a strict
-// function, in rows where an earlier one is NULL. A program runs this slower
+// function, in rows where an earlier one is NULL, and the items of IN after a match. A program runs this slower
 // form only after the plain one has raised an error.
 func careful(e expr.Expr) expr.Expr {
 	e = expr.MapArgs(e, careful)
 	call, ok := e.(*expr.Call)
+	if ok && call.Name == "in" && !call.Bound.Prepared && slices.ContainsFunc(call.Operands[1:], expr.MayFail) {
+		param := expr.NewColumn(guardedOperand, call.Operands[0].Type())
+		tests := expr.Map(call.Operands[1:], func(item expr.Expr) expr.Expr { return expr.Builtin("=", param, item) })
+		return unlessNull(call.Operands[0], param, expr.Or(tests...))
+	}
 	if !ok || !call.Has(function.Strict) || len(call.Operands) < 2 || call.Bound.NewLambdaKernel != nil {
 		return e
 	}
@@ -33,5 +38,10 @@ func careful(e expr.Expr) expr.Expr {
 	}
 	guarded := *call
 	guarded.Operands = operands
-	return &expr.Let{Value: value, In: &expr.Lambda{Params: []*expr.Column{param}, Body: expr.If(expr.Builtin("isnull", param), expr.Null(e.Type()), &guarded)}}
+	return unlessNull(value, param, &guarded)
+}
+
+// unlessNull is NULL where value is, and elsewhere body, with value as its parameter.
+func unlessNull(value expr.Expr, param *expr.Column, body expr.Expr) expr.Expr {
+	return &expr.Let{Value: value, In: &expr.Lambda{Params: []*expr.Column{param}, Body: expr.If(expr.Builtin("isnull", param), expr.Null(body.Type()), body)}}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/sql"
 )
@@ -22,6 +23,14 @@ var hintKinds = map[string]logical.HintKind{
 
 // HintNames returns the name of every hint, sorted.
 func HintNames() []string { return slices.Sorted(maps.Keys(hintKinds)) }
+
+// HintKind returns the kind of hint that a name stands for, in any case.
+func HintKind(name string) logical.HintKind {
+	if kind, known := hintKinds[strings.ToUpper(name)]; known {
+		return kind
+	}
+	return logical.HintUnknown
+}
 
 // hints matches the hints of one SELECT with the items of its FROM. As in Spark
 // a hint sees neither into a view or subquery nor past an alias.
@@ -42,10 +51,9 @@ type fromItem struct{ name, hidden []string }
 func (b *binder) bindHints(s *sql.Select) *hints {
 	h := &hints{selectPos: s.Pos}
 	for _, written := range s.Hints {
-		kind, known := hintKinds[strings.ToUpper(written.Name)]
-		hint := logical.Hint{Kind: kind, Text: written.Text, Pos: written.Pos}
-		if !known {
-			hint.Kind, hint.Problem = logical.HintUnknown, fmt.Sprintf("there is no hint %s", written.Name)
+		hint := logical.Hint{Kind: HintKind(written.Name), Text: written.Text, Pos: written.Pos}
+		if hint.Kind == logical.HintUnknown {
+			hint.Problem = fmt.Sprintf("there is no hint %s", written.Name)
 			if hint.FixedName = sqlerr.Nearest(written.Name, HintNames()); hint.FixedName != "" {
 				hint.Problem += fmt.Sprintf("; did you mean %s?", hint.FixedName)
 			}
@@ -63,6 +71,31 @@ func (b *binder) bindHints(s *sql.Select) *hints {
 		}
 	}
 	return h
+}
+
+// checkPartitioning refuses the arguments that Spark refuses in REPARTITION and its like.
+func checkPartitioning(written []*sql.Hint, s *scope) {
+	for _, hint := range written {
+		name := strings.ToUpper(hint.Name)
+		if hintKinds[name] != logical.HintPartitioning {
+			continue
+		}
+		for i, arg := range hint.Args {
+			column, isColumn := arg.(*sql.Name)
+			if isColumn && name != "COALESCE" {
+				if found, _ := s.find(column); found == nil {
+					panic(s.unresolved(column))
+				}
+				continue
+			}
+			if literal, ok := arg.(*sql.Literal); ok {
+				if n, _ := vector.AsInt64(literal.Value); i == 0 && n > 0 {
+					continue
+				}
+			}
+			panic(failure(arg.Position(), "INVALID_HINT_PARAMETER", "%s takes a number of partitions above 0, and any columns after it; COALESCE takes no columns.", hint.Name))
+		}
+	}
 }
 
 func hintRelation(arg sql.Expr, hint *sql.Hint) []string {
@@ -126,6 +159,7 @@ func (h *hints) finish() []*logical.Hint {
 
 // nearest returns the usable name of the item whose name or table is closest to a misspelt one.
 func (h *hints) nearest(misspelt string, names []string) string {
+	misspelt = misspelt[strings.LastIndexByte(misspelt, '.')+1:] // a qualifier must be as FROM has it
 	if nearest := sqlerr.Nearest(misspelt, names); nearest != "" {
 		return nearest
 	}

@@ -58,6 +58,7 @@ func (b *binder) bindSelect(s *sql.Select, clauses *sql.Query, outer *scope) *re
 		input, s = b.assign(s.Items, input, outer), selectAll(s.At)
 	}
 	result := b.bindBlock(s, input, clauses, outer)
+	checkPartitioning(s.Hints, &scope{clause: inOrderBy, input: input, aliases: result})
 	result.label.Hints = slices.Concat(hints.finish(), result.label.Hints)
 	return result
 }

@@ -175,7 +175,7 @@ func checkIndex(t *testing.T, build []*vector.Vector, nullSafe bool, probes ...[
 	for row := 1; row < build[0].Len; row++ {
 		want[keyOf(build, row)] = append(want[keyOf(build, row)], uint32(row))
 	}
-	ix, finder := NewIndex(build, skip.Nulls, 4, inTurn), Finder{}
+	ix, finder := NewIndex(build, skip.Nulls, 4, inTurn, func() {}), Finder{}
 	for _, keys := range probes {
 		first := make([]uint32, keys[0].Len)
 		finder.Find(first, ix, keys)

@@ -18,6 +18,7 @@ type Index struct {
 	keys  []*vector.Vector
 	exact bool // equal hashes prove the keys equal, and the first key has no NULL
 	seed  uint64
+	poll  func()
 	// Integers from a narrow range need no hash: direct[key-lowest] is their first row.
 	direct []uint32
 	lowest int64
@@ -37,8 +38,9 @@ const (
 const buildStep = 4096
 
 // NewIndex indexes flat key columns. Rows that are marked in skip, which may be empty, are left out.
-func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel) *Index {
-	ix := &Index{keys: keys, exact: !hasUnskippedNull(keys[0], skip)}
+// poll is called now and then, and may panic to end the work.
+func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel, poll func()) *Index {
+	ix := &Index{keys: keys, poll: poll, exact: !hasUnskippedNull(keys[0], skip)}
 	if ix.exact && len(keys) == 1 && keys[0].Type.Storage().IsInteger() {
 		low, high := IntegerRange(keys[0], 1)
 		if low <= high && uint64(high-low) < uint64(max(narrowRange, narrowPerRow*keys[0].Len)) {
@@ -104,6 +106,7 @@ func (ix *Index) buildDirect(low, high int64) {
 	// The extra element stays 0, and answers for every key outside the range.
 	ix.lowest, ix.direct = low, vector.Extended(ix.direct, int(high-low)+2)
 	eachInteger(ix.keys[0], 1, func(from int, values []uint64, nulls []bool) {
+		ix.poll()
 		direct := ix.direct
 		for i, value := range values {
 			if len(nulls) > 0 && nulls[i] {
@@ -167,6 +170,7 @@ func (ix *Index) fillRegion(region int, hashes []uint64, skip []bool) (repeats b
 			own[n], rows[n] = hashes[row], uint32(row)
 			n += vector.Bit(ix.regionOf(hashes[row]) == region) &^ vector.Bit(len(skip) > 0 && skip[row])
 		}
+		ix.poll()
 		table.warm(own[:n])
 		for i, hash := range own[:n] {
 			s := table.seek(hash)
@@ -184,6 +188,7 @@ func (ix *Index) hasCollision() bool {
 	var rows, next []uint32
 	var differ []bool
 	for from := 0; from < len(ix.Next); from += buildStep {
+		ix.poll()
 		rows, next = rows[:0], next[:0]
 		for i, other := range ix.Next[from:min(from+buildStep, len(ix.Next))] {
 			if other != 0 {

@@ -140,9 +140,9 @@ func (a *framed) bySegmentTree() error {
 		return err
 	}
 	tree, err := newSegmentTree(leaves, a.rows.Len, int(widest), a.Poll)
-	for first := 0; first < len(starts) && err == nil; first += a.BatchSize {
+	for first, step := 0, 1; first < len(starts) && err == nil; {
 		a.Poll()
-		count, state := min(a.BatchSize, len(starts)-first), a.bound.NewAccumulator()
+		count, state := min(step, len(starts)-first), a.bound.NewAccumulator()
 		for i := range count {
 			tree.add(uint32(i), starts[first+i], ends[first+i])
 		}
@@ -150,6 +150,13 @@ func (a *framed) bySegmentTree() error {
 		if err = tree.flush(state); err == nil {
 			err = state.Finish(a.results, 0, count)
 		}
+		first, step = first+count, a.framesAfter(count, state)
 	}
 	return err
+}
+
+// framesAfter returns how many frames to compute at once, going by the state
+// that the last ones took: that of a percentile holds every value of its frame.
+func (s Spec) framesAfter(count int, state function.Accumulator) int {
+	return max(1, min(4*count, s.BatchSize, int(vector.HeaviestBatch*int64(count)/max(state.Size(), 1))))
 }

@@ -16,6 +16,7 @@ type aggregator struct {
 	whole      *segmentTree // its leaves are chunks
 
 	pending int // frames that the trees have yet to merge
+	step    int // how many may be pending
 	results *vector.Vector
 	picks   []uint32
 }
@@ -78,6 +79,9 @@ func (a *aggregator) compute(out *vector.Vector) {
 
 func (a *aggregator) addFrame(from, to int) {
 	head, tail := a.head.reader, a.tail.reader
+	if a.pending > a.step {
+		a.flush()
+	}
 	if from < to && (!a.head.has(from) || (to > head.to && !a.tail.has(to-1))) {
 		a.flush()
 		if a.head.seek(from, a.bound); to > head.to {
@@ -96,6 +100,7 @@ func (a *aggregator) addFrame(from, to int) {
 
 // flush computes the pending frames.
 func (a *aggregator) flush() {
+	a.poll()
 	state := a.bound.NewAccumulator()
 	state.Grow(a.pending)
 	for _, tree := range []*segmentTree{a.head.segmentTree, a.whole, a.tail.segmentTree} {
@@ -104,5 +109,5 @@ func (a *aggregator) flush() {
 		}
 	}
 	must(state.Finish(a.results, 0, a.pending))
-	a.pending = 0
+	a.pending, a.step = 0, a.framesAfter(a.pending, state)
 }

@@ -1,0 +1,57 @@
+package physical
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gsql/gsql/internal/units"
+	"github.com/gsql/gsql/logical"
+	"github.com/gsql/gsql/stats"
+)
+
+// An estimate can make the larger side the build side. Adaptive execution gives
+// up on that side once it has several times the rows that the other can have.
+
+var errWrongSide = errors.New("the build side is the larger one")
+
+const (
+	wrongSideFactor = 4
+	// wrongSideBatches is the size below which starting over costs more than it saves.
+	wrongSideBatches = 64
+)
+
+// mostRows returns how many rows an operator gives at most, or infinity if that is unknown.
+func mostRows(op operator) float64 {
+	switch op := op.(type) {
+	case *scan:
+		if rows, origin := op.from.Table.Rows(); origin <= stats.Footer {
+			return rows
+		}
+	case *numbers:
+		return float64(op.from.Count)
+	case *values:
+		return float64(op.rows.Len)
+	case *filter, *project, *aggregate, *sorter, *windowing, *limit:
+		return max(mostRows(op.base().inputs[0]), 1)
+	}
+	return math.Inf(1)
+}
+
+// mostBuildRows returns the rows of the build side at which the sides are swapped.
+func (j *join) mostBuildRows(c Config) float64 {
+	forbidden := func(h *logical.Hint) bool { return h.Kind == logical.HintNoBroadcast }
+	if !c.Adaptive || c.BroadcastThreshold < 0 || j.Strategy.Hinted || j.Join.NullAware || len(j.nullSafe) == 0 || slices.ContainsFunc(j.Facts.Inputs[j.probe()].Hints, forbidden) {
+		return math.Inf(1)
+	}
+	return max(wrongSideFactor*mostRows(j.inputs[j.probe()]), float64(wrongSideBatches*c.BatchSize))
+}
+
+// swap makes the other side the build side.
+func (j *join) swap(c Config) {
+	given, taken := j.Facts.Inputs[j.build], j.Facts.Inputs[j.probe()]
+	j.swapped = fmt.Sprintf("%s passed %s, against an estimate of %s, so %s was built in its place. ",
+		given.Name, units.Count(j.mostBuildRows(c), "row"), units.Number(given.Rows), taken.Name)
+	j.build = j.probe()
+}
