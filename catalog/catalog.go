@@ -73,6 +73,8 @@ type View struct {
 	// it also says which temporary views they may mean.
 	Database string
 	Zone     *time.Location // the session's zone when the view was made
+
+	settings map[string]string
 }
 
 // New returns a catalog whose default database is current. It touches no file.

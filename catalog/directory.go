@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/gsql/gsql/catalog/internal/journal"
@@ -14,8 +15,8 @@ import (
 // format, all at once. The folder must be missing, empty or an earlier output.
 func (c *Catalog) WriteDirectory(ctx context.Context, output *Object, rows *Rows) (err error) {
 	j := journal.Journal{Root: output.Location, Guest: true}
-	if contains(j.Root, c.journal.Root) {
-		return sqlerr.New("UNSUPPORTED_OVERWRITE.PATH", "%s holds the warehouse, so it is not overwritten.", j.Root)
+	if err := c.checkOutsideTables(ctx, j.Root); err != nil {
+		return err
 	}
 	if err := j.Tidy(ctx); err != nil {
 		return writeError(err)
@@ -51,6 +52,41 @@ func (c *Catalog) WriteDirectory(ctx context.Context, output *Object, rows *Rows
 			return w.Commit(plan, nil)
 		}))
 	})
+}
+
+// checkOutsideTables keeps an output from removing a table's files, or from adding any to a managed table.
+// It may be a table's LOCATION or lie in one: that is how jobs fill external tables.
+func (c *Catalog) checkOutsideTables(ctx context.Context, output string) error {
+	refuse := func(reason string) error {
+		return sqlerr.New("UNSUPPORTED_OVERWRITE.PATH", "%s %s, so it is not overwritten.", output, reason)
+	}
+	switch {
+	case contains(output, c.journal.Root):
+		return refuse("holds the warehouse")
+	case contains(filepath.Join(c.journal.Root, c.journal.Control()), output):
+		return refuse("is where the warehouse keeps its work in progress")
+	}
+	s, err := c.current(ctx)
+	if err != nil {
+		return err
+	}
+	for _, db := range s.Databases {
+		for _, o := range db.Objects {
+			switch {
+			case o.folder == "":
+			case o.Location == "" && contains(o.folder, output):
+				return refuse("belongs to the table " + o.key.String())
+			case o.folder != output && contains(output, o.folder) && isFolder(o.folder):
+				return refuse("holds the folder of the table " + o.key.String())
+			}
+		}
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // replaceable returns the entries of an output folder, its marker first, or fails if they may not be removed.

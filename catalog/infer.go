@@ -12,7 +12,7 @@ import (
 // Infer returns the columns that a table would take from the files at its
 // Location, with partition columns last, and how many of those there are.
 func (c *Catalog) Infer(ctx context.Context, table *Object) (columns []Column, partitionColumns int, err error) {
-	if table.Columns != nil && dataset.CheckExists(table.Location) != nil {
+	if found := dataset.CheckExists(table.Location) == nil; table.Columns != nil && !found {
 		return table.Columns, 0, nil
 	}
 	listing, err := listPath(ctx, c.spec(table, table.Location))

@@ -19,6 +19,7 @@ const (
 	keyInferPartitions = sqlPrefix + "sources.partitionColumnTypeInference.enabled"
 	keyCompression     = sqlPrefix + "parquet.compression.codec"
 	keyMaxRecords      = sqlPrefix + "files.maxRecordsPerFile"
+	keyChunkBase64     = sqlPrefix + "chunkBase64String.enabled"
 	keyWarehouse       = sqlPrefix + "warehouse.dir"
 )
 
@@ -43,8 +44,8 @@ var obeyed = map[string]setting{
 	keyCompression:     {"snappy", oneOf("none", "uncompressed", "snappy", "gzip", "brotli", "lz4", "lz4_raw", "zstd"), "The compression of Parquet files."},
 	keyMaxRecords:      {"0", between(-1<<31, 1<<31-1), "The most rows in one written file; 0 for any number."},
 
-	sqlPrefix + "mapKeyDedupPolicy":         {"EXCEPTION", oneOf("EXCEPTION", "LAST_WIN"), "Whether a repeated map key is an error or takes the last value."},
-	sqlPrefix + "chunkBase64String.enabled": {"true", oneOf("true", "false"), "Whether base64() breaks its result into lines."},
+	sqlPrefix + "mapKeyDedupPolicy": {"EXCEPTION", oneOf("EXCEPTION", "LAST_WIN"), "Whether a repeated map key is an error or takes the last value."},
+	keyChunkBase64:                  {"true", oneOf("true", "false"), "Whether base64() breaks its result into lines."},
 	// TIMESTAMP_MILLIS would cut values short. The other two store the same instants.
 	sqlPrefix + "parquet.outputTimestampType": {"TIMESTAMP_MICROS", oneOf("TIMESTAMP_MICROS", "INT96"), "Timestamps are written with microseconds."},
 }

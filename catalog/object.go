@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,15 +50,26 @@ type Query struct {
 	Outputs  []string `json:"outputs"` // as View.Outputs
 	Database string   `json:"database"`
 	Zone     string   `json:"timeZone"`
+	// Settings has those of keptSettings that were not at their default.
+	Settings map[string]string `json:"settings,omitempty"`
 
 	place     *sqlerr.Source // in the script that made it; nil once it has been stored
 	temporary []string
 	moment    int
 }
 
+// keptSettings are those, beside the time zone, that Spark takes from the session that made a view.
+var keptSettings = []string{keyChunkBase64}
+
 // NewQuery records a view's query, which has the given columns and reads the given relations.
 func (c *Catalog) NewQuery(text *sqlerr.Source, fields []types.Field, uses []*Relation) *Query {
 	q := &Query{Text: text.Text, Database: c.Database(), Zone: c.settings.Get(KeyTimeZone), place: text}
+	q.Settings = map[string]string{}
+	for _, key := range keptSettings {
+		if value := c.settings.Get(key); value != obeyed[key].fallback {
+			q.Settings[key] = value
+		}
+	}
 	distinct := map[string]bool{}
 	for _, field := range fields {
 		q.Outputs, distinct[strings.ToLower(field.Name)] = append(q.Outputs, field.Name), true
@@ -131,7 +143,7 @@ func (o *Object) view(from scope) (*View, error) {
 	if inner.moment == 0 {
 		inner.moment = from.moment
 	}
-	v := &View{Source: q.place, Outputs: q.Outputs, Database: inner.encode(), Zone: zone}
+	v := &View{Source: q.place, Outputs: q.Outputs, Database: inner.encode(), Zone: zone, settings: q.Settings}
 	if v.Source == nil {
 		v.Source = &sqlerr.Source{Name: "view " + SQLName(o.Name()), Text: q.Text}
 	}
@@ -139,4 +151,14 @@ func (o *Object) view(from scope) (*View, error) {
 		v.Columns = append(v.Columns, column.Name)
 	}
 	return v, nil
+}
+
+// Settings returns the settings that hold inside the view, given those around it.
+func (v *View) Settings(around func(key string) string) func(key string) string {
+	return func(key string) string {
+		if slices.Contains(keptSettings, key) {
+			return cmp.Or(v.settings[key], obeyed[key].fallback)
+		}
+		return around(key)
+	}
 }

@@ -4,8 +4,8 @@ import "testing"
 
 func TestBroadcastThreshold(t *testing.T) {
 	s := newSettings("")
-	for text, want := range map[string]int64{"20MB": 20 << 20, "1k": 1024, " 2g ": 2 << 30, "77": 77, "77b": 77, "-1": -1, "-5m": -1, "0": 0} {
-		if must(t, s.Set(keyThreshold, text)); s.BroadcastThreshold() != want {
+	for text, want := range map[string]int64{"20MB": 20 << 20, "1k": 1024, "2g": 2 << 30, "77": 77, "77b": 77, "-1": -1, "-5m": -1, "0": 0} {
+		if must(t, s.Set(keyThreshold, " "+text+" ")); s.BroadcastThreshold() != want {
 			t.Errorf("%q is %d, want %d", text, s.BroadcastThreshold(), want)
 		}
 	}

@@ -144,6 +144,9 @@ func (c *Catalog) makeRoom(ctx context.Context, ch *change, table *Object, in In
 		return Conflict(table)
 	}
 	if table.PartitionColumns == 0 {
+		if err := checkOwnFiles(table, listing.Files); err != nil {
+			return err
+		}
 		return ch.retireFiles(table, listing.Files)
 	}
 	touched := map[string]bool{}
@@ -154,9 +157,29 @@ func (c *Catalog) makeRoom(ctx context.Context, ch *change, table *Object, in In
 	if err != nil {
 		return err
 	}
-	return ch.retirePartitions(table, slices.DeleteFunc(all, func(p dataset.Partition) bool {
+	replaced := slices.DeleteFunc(all, func(p dataset.Partition) bool {
 		return !in.Fixed.Matches(p) || in.Mode == OverwriteTouched && !touched[p.Name()]
-	}))
+	})
+	if table.Location != "" {
+		if listing, err = dataset.ListTree(ctx, table.folder, replaced); err != nil {
+			return err
+		}
+		if err := checkOwnFiles(table, listing.Files); err != nil {
+			return err
+		}
+	}
+	return ch.retirePartitions(table, replaced)
+}
+
+// checkOwnFiles keeps an overwrite from emptying a folder that a mistaken LOCATION names.
+func checkOwnFiles(table *Object, files []dataset.File) error {
+	for _, file := range files {
+		if table.Location != "" && (dataset.IsForeign(file, table.Format) || filepath.Base(file.Path) == catalogFile) {
+			return sqlerr.New("UNSUPPORTED_OVERWRITE.PATH", "%s is not overwritten, as that would remove %s, which is not one of its %s files.",
+				table.key, file.Path, table.Format).Suggest("Move the file away, or give the table another LOCATION.")
+		}
+	}
+	return nil
 }
 
 func (ch *change) retireFiles(table *Object, files []dataset.File) error {
@@ -180,8 +203,9 @@ func (ch *change) place(table *Object, staged []dataset.Staged) (partitions []st
 		plan.Place(file.Name, filepath.Join(folder, file.Path))
 		partitions = append(partitions, file.Partition().Name())
 	}
-	// A managed table has no marker, which would let INSERT OVERWRITE DIRECTORY replace its folder.
-	if table.Location != "" {
+	// The marker lets INSERT OVERWRITE DIRECTORY replace the folder. So a managed table has
+	// none, and nor has a folder that someone else has filled.
+	if table.Location != "" && (plan.Exists(successMarker) || checkVacant(table) == nil) {
 		plan.Create(successMarker, nil)
 	}
 	return partitions

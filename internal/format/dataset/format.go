@@ -4,11 +4,13 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gsql/gsql/internal/format/csv"
 	"github.com/gsql/gsql/internal/format/json"
@@ -62,8 +64,19 @@ func CheckFormat(name string) error {
 		SuggestNearest(name, slices.Sorted(maps.Keys(formats)))
 }
 
-// formatOfName returns the format that a file's extension stands for, or "".
-func formatOfName(path string) string {
+// CheckOptions fails if a format does not know an option or its value. It reads no file,
+// and leaves options that gsql only lacks to the statement that reads one.
+func CheckOptions(ctx context.Context, format string, values map[string]string) error {
+	o := forFormat(source.Options{Values: values, Zone: time.UTC}, []types.Field{{Name: "any", Type: types.String}})
+	_, err := formats[format].open(ctx, nil, o)
+	if e, ok := errors.AsType[*sqlerr.Error](err); ok && strings.HasPrefix(e.Class, "INVALID_OPTIONS") {
+		return err
+	}
+	return nil
+}
+
+// FormatOfName returns the format that a file's extension stands for, or "".
+func FormatOfName(path string) string {
 	name := strings.ToLower(path)
 	if extension := filepath.Ext(name); slices.Contains(compressionExtensions, extension) {
 		name = strings.TrimSuffix(name, extension)
@@ -77,7 +90,7 @@ func detectFormat(path string, files []File) (string, error) {
 	const advice = "Name the format, as in parquet.`path`, or choose files with a pattern, as in 'folder/*.csv'."
 	var found, example string
 	for _, file := range files {
-		switch name := formatOfName(file.Path); {
+		switch name := FormatOfName(file.Path); {
 		case name == "" || name == found:
 		case found == "":
 			found, example = name, file.Path

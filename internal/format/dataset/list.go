@@ -176,6 +176,11 @@ func ListTable(ctx context.Context, spec Spec, partitions []Partition) (*Listing
 	return &Listing{Spec: spec, Files: w.direct}, nil
 }
 
+// ListTree finds the files at any depth in some partitions of a table's folder, whatever its options leave out.
+func ListTree(ctx context.Context, folder string, partitions []Partition) (*Listing, error) {
+	return ListTable(ctx, Spec{Path: folder, Options: source.Options{Values: map[string]string{optionRecursive: "true"}}}, partitions)
+}
+
 // PartitionNames returns the columns that the files' folders give.
 func (l *Listing) PartitionNames() []string {
 	if len(l.Files) == 0 {

@@ -103,6 +103,9 @@ func (a assignment) value(t *types.Type, zone *time.Location) (any, error) {
 	if text == nullFolder {
 		return nil, nil
 	}
+	if t.Padded {
+		text = padText(text, t.Length)
+	}
 	if t.IsFloating() && doubleText().MatchString(text) && !strings.HasSuffix(text, "Infinity") {
 		text = strings.TrimRight(text, "dDfF")
 	}

@@ -154,6 +154,9 @@ func (r *reader) Read(column int, rows []uint32) (v *vector.Vector, err error) {
 			v, err = r.inner.Read(c.inFile, rows)
 			return err
 		})
+		if err == nil && c.hasChar {
+			v = padded(v, r.table.schema[column].Type)
+		}
 		return v, err
 	case rows == nil:
 		return r.constants[column].repeat(r.rows), nil

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/gsql/gsql/internal/source"
@@ -27,8 +28,9 @@ type Table struct {
 
 // column says where a column's values are: in the files, or in their folders' names.
 type column struct {
-	inFile int
-	byFile []any // not nil for a partition column
+	inFile  int
+	hasChar bool
+	byFile  []any // not nil for a partition column
 }
 
 // Open reads the metadata of the listed files. If locate is not nil, the table
@@ -63,8 +65,8 @@ func Open(ctx context.Context, l *Listing, locate Locator) (*Table, error) {
 	if t.schema == nil {
 		t.schema = slices.Clone(t.files.Schema())
 	}
-	for i := range t.schema {
-		t.columns = append(t.columns, column{inFile: i})
+	for i, field := range t.schema {
+		t.columns = append(t.columns, column{inFile: i, hasChar: hasChar(field.Type)})
 	}
 	for depth, name := range l.PartitionNames() {
 		if err := t.addPartitionColumn(l, depth, name); err != nil {
@@ -114,6 +116,16 @@ func (t *Table) Rows() (float64, stats.Origin) {
 	return t.files.Rows()
 }
 
+// FileBytes returns the size of the table's files. One that has gone counts as empty.
+func (t *Table) FileBytes() (total int64) {
+	for _, path := range t.paths {
+		if info, err := os.Stat(path); err == nil {
+			total += info.Size()
+		}
+	}
+	return total
+}
+
 // Splits implements source.Table.
 func (t *Table) Splits() int {
 	if t.files == nil {
@@ -128,7 +140,9 @@ func (t *Table) ColumnStats(i int) stats.Column {
 	case t.files == nil:
 		return stats.Column{}
 	case t.columns[i].byFile == nil:
-		return t.files.ColumnStats(t.columns[i].inFile)
+		c := t.files.ColumnStats(t.columns[i].inFile)
+		c.Range = paddedRange(c.Range, t.schema[i].Type)
+		return c
 	}
 	// Splits are of about equal size, so they stand in for rows.
 	var c stats.Column
@@ -158,7 +172,7 @@ func (t *Table) ColumnStats(i int) stats.Column {
 func (t *Table) Range(split, i int) stats.Range {
 	c := t.columns[i]
 	if c.byFile == nil {
-		return t.files.Range(split, c.inFile)
+		return paddedRange(t.files.Range(split, c.inFile), t.schema[i].Type)
 	}
 	value := c.byFile[t.files.File(split)]
 	return stats.Range{Min: value, Max: value, NoNulls: value != nil, AllNull: value == nil}

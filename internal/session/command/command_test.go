@@ -190,3 +190,66 @@ func TestDryRunEstimatesFollowACopy(t *testing.T) {
 		t.Errorf("the plan is %s", plan)
 	}
 }
+
+// put writes files from pairs of a path and its text.
+func put(t *testing.T, pairs ...string) {
+	for i := 0; i < len(pairs); i += 2 {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(pairs[i]), 0o700), os.WriteFile(pairs[i], []byte(pairs[i+1]), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestOverwritesSpareWhatIsNotTheirs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "project/notes.md", "notes", "mixed/a.csv", "1", "mixed/b.parquet", "?", "parts/k=1/old/job.sql", "SELECT 1", "raw/a.csv", "1")
+	s := open(false)
+	expect(t, s, `CREATE TABLE project (a INT) LOCATION 'project';
+		CREATE TABLE mixed (a INT) USING csv LOCATION 'mixed';
+		CREATE TABLE parts (a INT, k INT) USING csv PARTITIONED BY (k) LOCATION 'parts';
+		CREATE TABLE raw (a INT) USING csv LOCATION 'raw'; INSERT INTO raw VALUES (2);
+		CREATE TABLE managed (a INT, k INT) PARTITIONED BY (k);
+		INSERT OVERWRITE DIRECTORY 'out' USING csv SELECT 1;
+		CREATE TABLE nested LOCATION 'out/nested' AS SELECT 1 AS a`, "")
+	before := disk(t)
+	for _, target := range []string{
+		"project", "mixed", "parts PARTITION (k = 1)", "DIRECTORY 'raw' USING csv", "DIRECTORY 'out' USING csv",
+		"DIRECTORY 'warehouse/managed' USING csv", "DIRECTORY 'warehouse/managed/k=1' USING csv", "DIRECTORY 'warehouse/.gsql/x' USING csv",
+	} {
+		expect(t, s, "INSERT OVERWRITE "+target+" SELECT 3", "UNSUPPORTED_OVERWRITE.PATH")
+	}
+	if after := disk(t); after != before {
+		t.Errorf("the files were\n%s\nand are\n%s", before, after)
+	}
+	expect(t, s,
+		"INSERT OVERWRITE raw SELECT 3; SELECT * FROM raw", "3",
+		"INSERT OVERWRITE parts PARTITION (k = 2) SELECT 3; SELECT * FROM parts", "3,2",
+		"INSERT OVERWRITE DIRECTORY 'out/nested' USING parquet SELECT 3 AS a; SELECT * FROM nested", "3")
+}
+
+func TestCharIsPaddedWhenRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	expect(t, open(false), `CREATE TABLE unpadded PARTITIONED BY (p) LOCATION 'files' AS
+			SELECT if(id = 0, NULL, 'é') AS c, array(named_struct('f', 'b')) AS nested, 'long' AS over, 'p' AS p FROM range(50);
+		CREATE TABLE t (c CHAR(3), nested ARRAY<STRUCT<f: CHAR(2)>>, over CHAR(2), p CHAR(2)) PARTITIONED BY (p) LOCATION 'files'`, "",
+		"SELECT count(*), max(c), max(nested[0].f), max(over), max(p) FROM t WHERE c = 'é' AND p = 'p'", "49,é  ,b ,long,p ",
+		"SELECT count(*) FROM t WHERE c IS NULL", "1",
+		"INSERT OVERWRITE t PARTITION (p = 'p') SELECT 'x', NULL, NULL; SELECT c FROM t", "x  ")
+}
+
+func TestViewKeepsItsSettings(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const query, unchunked = " AS SELECT length(base64(repeat('x', 100))) AS n;", "SET spark.sql.chunkBase64String.enabled = false;"
+	expect(t, open(false), "CREATE VIEW lines"+query+unchunked+"CREATE VIEW line"+query+"SELECT * FROM lines", "138")
+	expect(t, open(false), "SELECT * FROM line", "136")
+}
+
+func TestUnknownOptionsFailAtOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, format := range []string{"csv", "json"} {
+		expect(t, open(false),
+			"CREATE TEMP VIEW v USING "+format+" OPTIONS (path '.', hedaer true)", "INVALID_OPTIONS",
+			"CREATE TABLE t (a INT) USING "+format+" OPTIONS (hedaer true) LOCATION 'files'", "INVALID_OPTIONS",
+			"CREATE TEMP VIEW v USING "+format+" OPTIONS (path '.', pathGlobFilter '*')", "")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/format/dataset"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/sql"
@@ -40,7 +41,7 @@ func (r *Runner) createTable(ctx context.Context, s *sql.CreateTable) error {
 		err = r.declareColumns(ctx, s, table)
 	}
 	if err == nil {
-		err = r.checkTable(table, table.Location == "")
+		err = cmp.Or(r.checkTable(table, table.Location == ""), dataset.CheckOptions(ctx, table.Format, table.Options))
 	}
 	if err != nil {
 		return err

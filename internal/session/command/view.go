@@ -1,11 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/format/dataset"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/sql"
@@ -13,7 +15,7 @@ import (
 
 func (r *Runner) createView(ctx context.Context, s *sql.CreateView) error {
 	if s.Query == nil {
-		return r.createFileView(s)
+		return r.createFileView(ctx, s)
 	}
 	name, err := r.viewName(s)
 	if err != nil {
@@ -42,7 +44,7 @@ func (r *Runner) viewName(s *sql.CreateView) ([]string, error) {
 }
 
 // createFileView reads no file: a script may declare many more views than it uses.
-func (r *Runner) createFileView(s *sql.CreateView) (err error) {
+func (r *Runner) createFileView(ctx context.Context, s *sql.CreateView) (err error) {
 	view := &catalog.Object{Comment: s.Comment}
 	if view.Format, err = formatName(s.Format); err != nil {
 		return err
@@ -59,7 +61,7 @@ func (r *Runner) createFileView(s *sql.CreateView) (err error) {
 		}
 		view.Columns = append(view.Columns, catalog.Column{Name: column.Name, Type: column.Type, Comment: column.Comment})
 	}
-	if err := checkDistinct(view.Columns); err != nil {
+	if err := cmp.Or(checkDistinct(view.Columns), dataset.CheckOptions(ctx, view.Format, view.Options)); err != nil {
 		return err
 	}
 	return r.Catalog.CreateTemporary(s.Name, s.Global, view, ifExists(s.IfNotExists, s.Replace))
