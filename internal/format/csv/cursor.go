@@ -3,6 +3,7 @@ package csv
 import (
 	"context"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/gsql/gsql/internal/format/textfile"
@@ -51,6 +52,9 @@ func (c *cursor) checkShapes() error {
 				return err
 			}
 		}
+		if c.repeatsHeader(r) {
+			r.fault = repeatedHeader
+		}
 		if (int(r.count) != c.file.most || r.fault != wellFormed) && c.o.Mode == textfile.FailFast && c.misshapen(r) {
 			return c.shapeError(r)
 		}
@@ -59,6 +63,14 @@ func (c *cursor) checkShapes() error {
 		c.records = slices.DeleteFunc(c.records, func(r record) bool { return c.misshapen(&r) })
 	}
 	return nil
+}
+
+func (c *cursor) repeatsHeader(r *record) bool {
+	header := c.file.headerText
+	if header == "" || c.text[r.end-1] != header[len(header)-1] {
+		return false
+	}
+	return strings.TrimPrefix(textfile.View(c.text[r.start:r.end]), byteOrderMark) == header
 }
 
 func (c *cursor) misshapen(r *record) bool {
@@ -98,8 +110,15 @@ func (c *cursor) shapeError(r *record) error {
 		err = at.Malformed("a field goes on after its closing quote")
 	case tooManyFields:
 		return at.Malformed("the row has more than %d fields", c.maxColumns).Suggest("Raise the option maxColumns.")
+	case repeatedHeader:
+		return c.file.unclear(c.place(r, 0), "this row repeats the header, as it does where files were joined",
+			"mode 'DROPMALFORMED' to skip such rows, or header 'true' to read them as data,")
 	default:
-		err = at.Malformed("the row %s has %d fields, not %d%s", textfile.Excerpt(string(c.text[r.start:r.end])), r.count, c.file.most, cutOff)
+		fields := "fields"
+		if r.count == 1 {
+			fields = "field"
+		}
+		err = at.Malformed("the row %s has %d %s, not %d%s", textfile.Excerpt(string(c.text[r.start:r.end])), r.count, fields, c.file.most, cutOff)
 	}
 	return err.Suggest("The options sep, skipRows and comment describe a file's layout. %s", textfile.ModeAdvice)
 }

@@ -1,15 +1,20 @@
 package csv
 
 import (
-	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gsql/gsql/internal/format/textfile"
 )
 
 // usualSeparators are in order of preference: a comma is likelier than the first two to be part of a value.
-var usualSeparators = []string{"\t", ";", ",", "|"}
+var usualSeparators = []string{"\t", ";", ",", "|", hiveSeparator}
+
+const (
+	hiveSeparator = "\x01"
+	byteOrderMark = "\ufeff" // tools that join or convert files leave it inside the text
+)
 
 // detect finds the separator, and returns the first rows of the table without the titles above it.
 func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader bool, err error) {
@@ -19,11 +24,10 @@ func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader boo
 	if rows, err = f.detectSeparator(w, o); err != nil || len(rows) == 0 {
 		return nil, false, err
 	}
-	whole := w.EOF && len(rows) < headRows
 	j := newJudge(o)
 	for _, r := range rows {
 		for i, cell := range r.cells {
-			r.cells[i] = strings.TrimSpace(cell)
+			r.cells[i] = strings.TrimSpace(strings.TrimPrefix(cell, byteOrderMark))
 		}
 	}
 	top := 0
@@ -36,9 +40,6 @@ func (f *file) detect(w *textfile.Window, o *options) (rows []row, hasHeader boo
 	if hasHeader = o.header; !o.hasHeader {
 		hasHeader = j.roleOf(rows[top:]) != data
 		err = f.checkTop(j, rows, top, hasHeader)
-	}
-	if err == nil && whole && o.totalRow == "check" {
-		err = f.checkTotal(rows[top:])
 	}
 	return rows[top:], hasHeader, err
 }
@@ -121,7 +122,7 @@ const (
 
 func (j *judge) roleOf(rows []row) role {
 	switch misfits, values := j.compareTop(rows); {
-	case misfits > 0:
+	case len(misfits) > 0:
 		return header
 	case values > 0:
 		return data
@@ -129,9 +130,9 @@ func (j *judge) roleOf(rows []row) role {
 	return text
 }
 
-// compareTop counts the cells of the first row that the column below rules
-// out, and those that are values of the kind below them.
-func (j *judge) compareTop(rows []row) (misfits, values int) {
+// compareTop returns the cells of the first row that the column below rules
+// out, and counts those that are values of the kind below them.
+func (j *judge) compareTop(rows []row) (misfits []string, values int) {
 	for i, cell := range rows[0].cells {
 		var below, own guess
 		onlyYears := true
@@ -145,7 +146,7 @@ func (j *judge) compareTop(rows []row) (misfits, values int) {
 		switch typed := below.seen && j.open(&below) != 0; {
 		case !own.seen:
 		case typed && j.open(&own)&j.open(&below) == 0 && textfile.CountDigits(cell) < len(cell):
-			misfits++
+			misfits = append(misfits, cell)
 		case j.open(&own) != 0 && (typed || !below.seen) && (onlyYears || !isYear(cell) || i == 0):
 			values++
 		case textfile.CountDigits(cell) == len(cell) && cell[0] == '0' && len(cell) > 2:
@@ -172,7 +173,7 @@ func (j *judge) findTop(rows []row) int {
 	// Details of an export may be as wide as the table. A blank row sets them apart.
 	const mostTitles = 12
 	for i := full + 1; i < min(len(rows), mostTitles); i++ {
-		if misfits, values := j.compareTop(rows[i:]); rows[i].afterBlank && misfits > 0 && values == 0 && filled(rows[i].cells) >= width {
+		if misfits, values := j.compareTop(rows[i:]); rows[i].afterBlank && len(misfits) > 0 && values == 0 && filled(rows[i].cells) >= width {
 			return i
 		}
 	}
@@ -203,47 +204,32 @@ func (f *file) checkTop(j *judge, rows []row, top int, hasHeader bool) error {
 			"skipRows with the number of title lines, or sep with a character that the file lacks,")
 	}
 	if rows = rows[top:]; len(rows) > 3 && hasHeader && j.isSecondHeader(rows[1:]) {
-		return f.unclear(f.Locate(rows[1].start), "this row has only text above columns of values, like a second header or a row of units",
+		return f.unclear(f.Locate(rows[1].start), "this row has only text above columns of values, like a header below a title, a second header or a row of units",
 			"header 'true' to read it as data, or skipRows with the number of lines to leave out,")
 	}
 	return nil
 }
 
-// isSecondHeader asks for more than one odd value, which data may well start with.
+// isSecondHeader reports whether the first row has names where the rows below have values, and no value itself.
 func (j *judge) isSecondHeader(rows []row) bool {
-	cells := rows[0].cells
 	misfits, values := j.compareTop(rows)
-	return values == 0 && (misfits > 1 || misfits == 1 && cells[0] == "") && !hasWord(cells, "na", "n/a", "#n/a", "null", "none", `\n`, "?")
+	return values == 0 && !slices.ContainsFunc(rows[0].cells, meansMissing) && (len(misfits) > 1 || slices.ContainsFunc(misfits, isWord))
 }
 
-func hasWord(cells []string, words ...string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return slices.Contains(words, strings.ToLower(strings.TrimSuffix(cell, ":"))) })
+func meansMissing(cell string) bool {
+	isFormulaError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "!?")
+	return isFormulaError || slices.Contains([]string{"na", "n/a", "#n/a", "null", "none", `\n`, "?", "unknown", "missing"}, strings.ToLower(cell))
 }
 
-// checkTotal refuses a last row that is called a total and adds up a column, which sum() would count twice.
-func (f *file) checkTotal(rows []row) error {
-	last := rows[len(rows)-1]
-	if len(rows) < 3 || !hasWord(last.cells, "total", "totals", "grand total", "sum") {
-		return nil
-	}
-	for _, mark := range []byte{'.', ','} {
-		number := func(r row, i int) float64 {
-			if i >= len(r.cells) {
-				return 0
-			}
-			standard, _ := respellNumber(nil, r.cells[i], mark)
-			n, _ := textfile.ParseDouble(string(standard))
-			return n
-		}
-		for i := range last.cells {
-			total, sum := number(last, i), 0.0
-			for _, r := range rows[1 : len(rows)-1] {
-				sum += number(r, i)
-			}
-			if math.Abs(sum-total) < 1e-6*math.Abs(total) {
-				return f.unclear(f.place(last.start, i), "the last row is a total of the rows above it", "totalRow 'skip' or totalRow 'keep'")
-			}
+// isWord tells a name or a unit from a dash, or a code such as A12.
+func isWord(cell string) bool {
+	lead := 0 // of letters over digits
+	for _, r := range cell {
+		if unicode.IsLetter(r) || r == '%' || unicode.Is(unicode.Sc, r) {
+			lead++
+		} else if unicode.IsDigit(r) {
+			lead--
 		}
 	}
-	return nil
+	return lead > 0
 }

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +22,7 @@ type row struct {
 const headRows = 200
 
 // openFile finds a file's dialect and header, and narrows it to its data.
-func openFile(w *textfile.Window, path string, o *options) (*file, error) {
+func openFile(ctx context.Context, w *textfile.Window, path string, o *options) (*file, error) {
 	text, err := textfile.NewFile(path, &o.Common)
 	if err != nil {
 		return nil, err
@@ -49,13 +50,15 @@ func openFile(w *textfile.Window, path string, o *options) (*file, error) {
 	f.first, f.Start = rows[0].cells, rows[0].start
 	f.recordSize = float64(rows[len(rows)-1].end+1-f.Start) / float64(len(rows))
 	if f.hasHeader {
-		f.Start = rows[0].end
+		if f.Start = rows[0].end; o.detect && !o.hasHeader && len(f.first) > 1 {
+			f.headerText = strings.TrimPrefix(string(w.Text[rows[0].start-w.Base:rows[0].end-w.Base]), byteOrderMark)
+		}
 		if i := slices.IndexFunc(f.first, func(name string) bool { return !utf8.ValidString(name) }); i >= 0 {
 			return nil, f.place(rows[0].start, i).Malformed("the name %s is not valid UTF-8", textfile.Excerpt(f.first[i])).Suggest(textfile.EncodingAdvice)
 		}
 	}
 	if o.totalRow == "skip" {
-		err = f.dropLastRow(w)
+		err = f.dropTotal(ctx, w)
 	}
 	return f, err
 }
@@ -105,23 +108,20 @@ func (f *file) head(w *textfile.Window) ([]row, error) {
 	return rows, nil
 }
 
-// dropLastRow reads the file to its end, and leaves out its last record.
-func (f *file) dropLastRow(w *textfile.Window) error {
-	if err := w.Open(f.File, f.Start, f.End); err != nil {
-		return err
-	}
-	s := scanner{dialect: f.dialect}
-	s.load(w.Text, w.EOF)
-	for {
-		if err := s.next(w, headRows); err != nil || len(s.records) == 0 {
-			return err
-		}
-		f.End = w.Offset(int(s.records[len(s.records)-1].start))
-	}
+// otherFormats are what files that are misnamed as CSV tend to be, by their first bytes.
+var otherFormats = []struct{ magic, name, advice string }{
+	{"\x1f\x8b", "compressed with gzip", "Add .gz to its name."},
+	{"PK\x03\x04", "a ZIP archive or a spreadsheet", "Unpack it, or save it as CSV."},
+	{"PAR1\x15", "a Parquet file", "Read it as parquet.`path`."},
 }
 
-// checkIsText refuses a spreadsheet, or UTF-16 without a byte order mark.
+// checkIsText refuses another format, or UTF-16 without a byte order mark.
 func (f *file) checkIsText(head []byte) error {
+	for _, other := range otherFormats {
+		if bytes.HasPrefix(head, []byte(other.magic)) {
+			return sqlerr.New("FAILED_READ_FILE.NO_HINT", "%s is not CSV text: it is %s.", f.Path, other.name).Suggest("%s", other.advice)
+		}
+	}
 	firstLine, _, _ := strings.Cut(textfile.View(head), "\n")
 	if bytes.Count(head[:len(firstLine)], []byte{0}) <= len(firstLine)/8 {
 		return nil

@@ -10,28 +10,55 @@ import (
 
 // infer reads every value to find the types, and returns what it saw of each column.
 func (t *table) infer(ctx context.Context, threads int) ([]guess, error) {
-	guesses, counts := make([][]guess, t.Splits()), make([]int64, t.Splits())
+	guesses, counts, tails := make([][]guess, t.Splits()), make([]int64, t.Splits()), make([]tail, t.Splits())
 	err := textfile.Each(ctx, t.Splits(), threads, func(c *cursor, split int) (err error) {
 		defer c.window.Close()
-		guesses[split], counts[split], err = t.inferSplit(ctx, c, split)
+		guesses[split], counts[split], err = t.inferSplit(ctx, c, split, &tails[split])
 		return err
 	})
+	if err == nil && t.o.detect && t.o.totalRow == "check" {
+		err = t.checkTotals(ctx, tails)
+	}
 	if err != nil {
 		return nil, err
 	}
-	merged := make([]guess, len(t.columns))
 	var rows int64
-	for split, found := range guesses {
-		for i := range found {
-			merged[i].merge(&found[i])
-		}
-		rows += counts[split]
+	for _, count := range counts {
+		rows += count
 	}
 	t.SetRows(rows)
+	merged, byFile := make([]guess, len(t.columns)), make([]guess, len(t.files))
+	for i := range merged {
+		clear(byFile)
+		for split := range guesses {
+			byFile[t.File(split)].merge(&guesses[split][i])
+			merged[i].merge(&guesses[split][i])
+		}
+		t.columns[i].ambiguity = t.checkSpelledAlike(t.columns[i].Name, byFile)
+	}
 	return merged, nil
 }
 
-func (t *table) inferSplit(ctx context.Context, c *cursor, split int) (guesses []guess, rows int64, err error) {
+// checkSpelledAlike fails if a column has numbers, or dates, in every file, but no one spelling fits them all.
+func (t *table) checkSpelledAlike(name string, byFile []guess) error {
+	j := newJudge(t.o)
+	for _, kind := range []readings{anyNumber, spelledTime} {
+		only := map[readings]*file{}
+		for i := range byFile {
+			only[j.open(&byFile[i])&kind] = t.files[i]
+		}
+		one := kind & -kind
+		if a, b := only[one], only[kind&^one]; a != nil && b != nil && only[0] == nil {
+			return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s and %s spell the values of `%s` with different decimal marks or orders of day and month.",
+				a.Path, b.Path, name).Suggest(apartAdvice)
+		}
+	}
+	return nil
+}
+
+const apartAdvice = "Read them one by one, and combine them with UNION ALL."
+
+func (t *table) inferSplit(ctx context.Context, c *cursor, split int, end *tail) (guesses []guess, rows int64, err error) {
 	const batch = 256 // the records stay in the fastest cache while each column is checked
 	if err := c.open(ctx, t, split); err != nil {
 		return nil, 0, err
@@ -43,6 +70,7 @@ func (t *table) inferSplit(ctx context.Context, c *cursor, split int) (guesses [
 			return guesses, rows, err
 		}
 		rows += int64(len(c.records))
+		end.see(&c.scanner, &c.window)
 		for i := range guesses {
 			if field := c.file.fields[i]; field != absent {
 				j.observeColumn(&guesses[i], c, field)

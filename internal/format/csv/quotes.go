@@ -81,7 +81,8 @@ func (s *scanner) afterQuote(closing int) (end int, clean bool) {
 
 // unescape copies a value past the end of the input, without its escapes.
 func (s *scanner) unescape(from, to int, escape byte) span {
-	text := append(s.text, s.quote)
+	s.text = append(s.text, s.quote)
+	text := s.text
 	start := len(text)
 	for i := from; i < to; i++ {
 		if text[i] == escape && i+1 < to && (text[i+1] == s.quote || text[i+1] == escape) {

@@ -51,7 +51,7 @@ func TestOptions(t *testing.T) {
 		{Name: "comma in a decimal", Text: `"12,5"`, Schema: texttest.Columns(types.Decimal(5, 1)), Want: "!decimalSeparator"},
 		{Name: "bad value", Text: "1,2\r\n\"3\",\"4\n\"\r\n5,five\r\n", Schema: numbers, Want: "!t.csv, line 4, column 2: 'five' in `b` is not a valid DOUBLE"},
 		{Name: "added column", Text: "1\n2", Schema: numbers, Want: "<a:int,b:double> {1, null} {2, null}"},
-		{Name: "other separator", Text: "1;2", Schema: numbers, Want: "!line 1…has 1 fields, not 2…sep"},
+		{Name: "other separator", Text: "1;2", Schema: numbers, Want: "!line 1…has 1 field, not 2…sep"},
 		{Name: "extra field", Text: "1,2,3", Schema: numbers, Want: "!line 1, column 3"},
 		{Name: "cut off", Text: "1,2\n3", Schema: numbers, Want: "!t.csv, line 2…cut off"},
 		{Name: "cut off in quotes", Text: "1,2\n3,\"4", Schema: numbers, Want: "!t.csv, line 2…cut off"},

@@ -33,7 +33,7 @@ type record struct {
 	fault        fault
 }
 
-// fault is what is wrong with the syntax of a record.
+// fault is what is wrong with a record, whatever its values are.
 type fault uint8
 
 const (
@@ -41,6 +41,7 @@ const (
 	unclosedQuote
 	textAfterQuote
 	tooManyFields
+	repeatedHeader
 )
 
 // scanner cuts text into records.
@@ -93,7 +94,8 @@ func (s *scanner) scanRecord(pos int) int {
 	if len(s.sep) == 1 {
 		plainSep = int(s.sep[0])
 	}
-	start, at := pos, pos // of the field, and of the mark in hand
+	start := pos // of the field
+	var at int   // the mark in hand
 	block := pos / blockSize
 	pending := marks[block] >> (pos % blockSize) << (pos % blockSize)
 	for {

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,11 +82,13 @@ type spelledDate struct {
 	clock  string
 }
 
+var ordinalEndings = []string{"st", "nd", "rd", "th"}
+
 var dateMarks = [...]string{"-", "/", ". ", ".", ", ", " ", "年", "月"}
 
-// cutDate reads the likes of 2024/1/31, 31.01.2024, 31-Jan-2024 and January 31, 2024.
+// cutDate reads the likes of 2024/1/31, 31.01.2024, 31-Jan-2024 and Wednesday, January 31st, 2024.
 func cutDate(s string) (d spelledDate, ok bool) {
-	s = strings.TrimSpace(s)
+	s = withoutWeekday(strings.TrimSpace(s))
 	for i := range d.parts {
 		n := textfile.CountDigits(s)
 		if d.digits[i] = n; n > 0 {
@@ -95,6 +98,9 @@ func cutDate(s string) (d spelledDate, ok bool) {
 		}
 		if s = s[n:]; i == len(d.marks) {
 			break
+		}
+		if d.digits[i] > 0 && len(s) > 2 && s[0] >= 'a' && slices.Contains(ordinalEndings, s[:2]) {
+			s = s[2:]
 		}
 		for _, mark := range dateMarks {
 			if strings.HasPrefix(s, mark) {
@@ -111,13 +117,23 @@ func cutDate(s string) (d spelledDate, ok bool) {
 }
 
 // cutMonth reads the English name of a month, or its first three letters or more.
-func cutMonth(s string) (month int32, length int) {
+func cutMonth(s string) (month int32, length int) { return cutName(s, 1, 12, datetime.MonthName) }
+
+func withoutWeekday(s string) string {
+	if _, length := cutName(s, 0, 6, datetime.DayName); length > 0 {
+		return strings.TrimLeft(s[length:], "., ")
+	}
+	return s
+}
+
+// cutName reads one of the names that nameOf gives for first to last. The length is 0 if s starts with none.
+func cutName(s string, first, last int, nameOf func(int) string) (number int32, length int) {
 	for length < len(s) && s[length]|0x20-'a' < 26 {
 		length++
 	}
-	for month = 1; month <= 12 && length >= 3; month++ {
-		if name := datetime.MonthName(int(month)); length <= len(name) && strings.EqualFold(s[:length], name[:length]) {
-			return month, length
+	for i := first; i <= last && length >= 3; i++ {
+		if name := nameOf(i); length <= len(name) && strings.EqualFold(s[:length], name[:length]) {
+			return int32(i), length
 		}
 	}
 	return 0, 0

@@ -33,6 +33,8 @@ type file struct {
 	first      []string
 	hasHeader  bool
 	recordSize float64
+	// headerText is the header as it is written, if it was detected. It must not come again.
+	headerText string
 	// fields has the field that holds each column of the table.
 	fields []int
 	// A record has from least to most fields, and under detection any empty ones after those.
@@ -50,7 +52,7 @@ func Open(ctx context.Context, paths []string, from source.Options) (source.File
 	}
 	t := &table{Table: textfile.Table{Name: "csv"}, o: o, files: make([]*file, len(paths)), corrupt: -1}
 	err = textfile.Each(ctx, len(paths), from.Threads, func(w *textfile.Window, i int) (err error) {
-		t.files[i], err = openFile(w, paths[i], o)
+		t.files[i], err = openFile(ctx, w, paths[i], o)
 		return err
 	})
 	if err != nil {
@@ -129,6 +131,9 @@ func (t *table) discover(ctx context.Context, threads int) error {
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "The columns of the CSV data are unknown, as %s.", what).Suggest("Declare the columns.")
 	}
 	if t.o.detect {
+		if err := t.checkHeaders(t.files[first]); err != nil {
+			return err
+		}
 		t.matchByName()
 	} else {
 		for _, name := range t.files[first].names(t.o) {
@@ -194,6 +199,17 @@ func (t *table) matchByPosition() error {
 	return nil
 }
 
+// checkHeaders fails if only some files have a header, since the others have no names to match.
+func (t *table) checkHeaders(first *file) error {
+	for _, f := range t.files {
+		if f.first != nil && f.hasHeader != first.hasHeader {
+			return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "Only one of %s and %s seems to have a header.", first.Path, f.Path).
+				Suggest("Set the option header if all or none have one. Otherwise: %s", apartAdvice)
+		}
+	}
+	return nil
+}
+
 // matchByName makes a column of each name in any header.
 func (t *table) matchByName() {
 	index := map[string]int{}
@@ -204,7 +220,11 @@ func (t *table) matchByName() {
 		}
 		for field, name := range f.names(t.o) {
 			i, known := index[strings.ToLower(name)]
-			if !known || i < len(f.fields) && f.fields[i] != absent {
+			for known && i < len(f.fields) && f.fields[i] != absent { // a name with its position may be another's name
+				name += "_"
+				i, known = index[strings.ToLower(name)]
+			}
+			if !known {
 				i, index[strings.ToLower(name)] = len(t.columns), len(t.columns)
 				t.addColumn(name)
 			}

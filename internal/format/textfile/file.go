@@ -71,6 +71,9 @@ func (f *File) readMark() error {
 		return f.Unreadable(err)
 	}
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		if f.size%2 == 1 {
+			return f.Unreadable(io.ErrUnexpectedEOF)
+		}
 		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 		return nil
 	}

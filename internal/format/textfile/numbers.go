@@ -93,7 +93,7 @@ func parseFloat(s string, bits int) (float64, bool) {
 	case unsigned == "Infinity":
 	case unsigned == "" || unsigned[0]-'0' > 9 && unsigned[0] != '.' || strings.Contains(s, "_"):
 		return 0, false
-	case strings.Contains("dDfF", s[len(s)-1:]):
+	case strings.ContainsAny(s[len(s)-1:], "dDfF"):
 		s = s[:len(s)-1]
 	}
 	f, err := strconv.ParseFloat(s, bits)

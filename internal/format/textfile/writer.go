@@ -47,7 +47,7 @@ func NewWriter(file io.Writer, c *Common, header []byte, record AppendRecord) (s
 		w.out, w.layers = encoder, append(w.layers, encoder)
 	}
 	if header != nil {
-		w.pending = append(header, w.lineSep...)
+		w.pending = append(append(w.pending, header...), w.lineSep...)
 	}
 	return w, nil
 }
