@@ -61,6 +61,9 @@ func (e *Estimator) share(condition expr.Expr) float64 {
 	return 0.5
 }
 
+// leastComputedShare allows for a function having far fewer values than its arguments.
+const leastComputedShare = 0.005
+
 func (e *Estimator) callShare(call *expr.Call) float64 {
 	args := call.Operands
 	switch call.Name {
@@ -75,8 +78,14 @@ func (e *Estimator) callShare(call *expr.Call) float64 {
 		if len(expr.Used(args[0])) == 0 {
 			return b.EqualShare(nil)
 		}
+		if _, isColumn := args[0].(*expr.Column); len(expr.Used(args[1])) == 0 && !isColumn {
+			return max(a.EqualShare(nil), leastComputedShare)
+		}
 		if len(expr.Used(args[1])) == 0 {
 			return a.EqualShare(nil)
+		}
+		if a.tableRows == b.tableRows {
+			return stats.GuessEqual // two values of one row are seldom independent
 		}
 		return min(a.EqualShare(nil), b.EqualShare(nil))
 	case "in":

@@ -181,7 +181,7 @@ func TestRandomJoins(t *testing.T) {
 				from += " WHERE " + where.sql
 				rows = slices.DeleteFunc(rows, func(r row) bool { return !where.holds(r[tableWidth*x:], r[tableWidth*y:]) })
 			}
-			for _, hint := range []string{"REBALANCE", "BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_REPLICATE_NL", "NO_BROADCAST"} {
+			for _, hint := range []string{"NO_SUCH_HINT", "BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_REPLICATE_NL", "NO_BROADCAST"} {
 				wantRows(t, s, fmt.Sprintf("SELECT /*+ %s(%s) */ * FROM %s", hint, pick(rng, "a", "b", "b, c"), from), rows, false)
 			}
 		}

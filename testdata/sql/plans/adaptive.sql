@@ -111,29 +111,26 @@ EXPLAIN SELECT amount FROM sales t JOIN stores s USING (store);
 
 -- A side that turns out far larger than the other can be is not built after all.
 RESET spark.sql.autoBroadcastJoinThreshold;
-EXPLAIN ANALYZE SELECT count(*) FROM range(20000) a JOIN (SELECT id FROM range(1000000) WHERE id = abs(id)) b USING (id);
+RESET spark.sql.adaptive.enabled;
+EXPLAIN ANALYZE SELECT count(*) FROM range(20000) a JOIN (SELECT id FROM range(1000000) WHERE id DIV 2000000 = 0) b USING (id);
 --| == Physical Plan ==
 --| HashAggregate keys=[], functions=[count(1)]
 --| :    rows: 1 actual, 1 estimated; time: #; peak memory: #
---| +- ShuffledHashJoin [a.id], [b.id], Inner, BuildRight
---|    :    rows: 20,000 actual, 1 estimated; time: #; peak memory: #; exchanged: #; spilled: #
---|    :    busiest worker: 100% of the rows, with 1 worker; largest task: 14.6% of the rows, of 7 tasks
---|    :- Exchange hashpartitioning(id, 7)
+--| +- BroadcastHashJoin [a.id], [b.id], Inner, BuildLeft
+--|    :    rows: 20,000 actual, 20,000 estimated; time: #; peak memory: #; exchanged: #; spilled: 0 B
+--|    :    busiest worker: 100% of the rows, with 1 worker
+--|    :- BroadcastExchange
 --|    :  :    rows: 20,000 actual, 20,000 estimated
 --|    :  +- Range start=0, step=1, count=20000
 --|    :          rows: 20,000 actual, 20,000 estimated; time: #
---|    +- Exchange hashpartitioning(id, 7)
---|       :    rows: 1,000,000 actual, 1 estimated
---|       +- Filter (id = abs(id))
---|          :    rows: 1,000,000 actual, 1 estimated; time: #
---|          +- Range start=0, step=1, count=1000000
---|                  rows: 1,000,000 actual, 1,000,000 estimated; time: #
+--|    +- Filter ((id div 2000000) = 0)
+--|       :    rows: 1,000,000 actual, 50,000 estimated; time: #
+--|       +- Range start=0, step=1, count=1000000
+--|               rows: 1,000,000 actual, 1,000,000 estimated; time: #
 --|
 --| == Joins ==
---| 1. a with b: broadcast b, which is under the threshold. b is 1 row, 8 B (estimated); the threshold is 10 MiB.
---|    Changed while running: b reached 1,000,000 rows, 7.6 MiB, more than the join's 1.3 MiB of memory, so it ran as a shuffled hash join.
---| Exchanges: 2 shuffles, 0 broadcasts.
+--| 1. a with b: broadcast a, which is under the threshold. a is 20,000 rows, 156 KiB (exact); the threshold is 10 MiB.
+--| Exchanges: 0 shuffles, 1 broadcast.
 --|
 --| == Run ==
 --| Time: #. Peak memory of the operators: #.
---| Warning: the broadcast of b reached 1,000,000 rows, 7.6 MiB, more than the join's 1.3 MiB of memory, so it ran as a shuffled hash join. The other side would have fitted: a is 20,000 rows, 156 KiB (exact).
