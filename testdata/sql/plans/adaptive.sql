@@ -112,24 +112,25 @@ EXPLAIN SELECT amount FROM sales t JOIN stores s USING (store);
 -- A side that turns out far larger than the other can be is not built after all.
 RESET spark.sql.autoBroadcastJoinThreshold;
 RESET spark.sql.adaptive.enabled;
-EXPLAIN ANALYZE SELECT count(*) FROM range(20000) a JOIN (SELECT id FROM range(1000000) WHERE id DIV 2000000 = 0) b USING (id);
+EXPLAIN ANALYZE SELECT count(*) FROM range(20000) a JOIN (SELECT id FROM range(1000000) WHERE id DIV 2000000 = 0 AND id DIV 3000000 = 0) b USING (id);
 --| == Physical Plan ==
 --| HashAggregate keys=[], functions=[count(1)]
 --| :    rows: 1 actual, 1 estimated; time: #; peak memory: #
 --| +- BroadcastHashJoin [a.id], [b.id], Inner, BuildLeft
---|    :    rows: 20,000 actual, 20,000 estimated; time: #; peak memory: #; exchanged: #; spilled: 0 B
+--|    :    rows: 20,000 actual, 2,500 estimated; time: #; peak memory: #; exchanged: #; spilled: #
 --|    :    busiest worker: 100% of the rows, with 1 worker
 --|    :- BroadcastExchange
 --|    :  :    rows: 20,000 actual, 20,000 estimated
 --|    :  +- Range start=0, step=1, count=20000
 --|    :          rows: 20,000 actual, 20,000 estimated; time: #
---|    +- Filter ((id div 2000000) = 0)
---|       :    rows: 1,000,000 actual, 50,000 estimated; time: #
+--|    +- Filter (((id div 2000000) = 0) AND ((id div 3000000) = 0))
+--|       :    rows: 1,266,240 actual, 2,500 estimated; time: #
 --|       +- Range start=0, step=1, count=1000000
---|               rows: 1,000,000 actual, 1,000,000 estimated; time: #
+--|               rows: 1,266,240 actual, 1,000,000 estimated; time: #
 --|
 --| == Joins ==
---| 1. a with b: broadcast a, which is under the threshold. a is 20,000 rows, 156 KiB (exact); the threshold is 10 MiB.
+--| 1. a with b: broadcast b, which is under the threshold. b is 2,500 rows, 20 KiB (estimated); the threshold is 10 MiB.
+--|    Changed while running: b passed 262,144 rows, against an estimate of 2,500, so a was built in its place.
 --| Exchanges: 0 shuffles, 1 broadcast.
 --|
 --| == Run ==
