@@ -95,6 +95,8 @@ type Coalesce struct{ Values []Expr }
 type Lambda struct {
 	Params []*Column
 	Body   Expr
+	// Poll, if set, is called before each run of the body, as one batch may run it for minutes. It may panic to end the work.
+	Poll func()
 }
 
 // Let computes Value once, for a body that uses it several times as its parameter.
@@ -171,7 +173,9 @@ func (c *Cast) with(args []Expr) Expr {
 func (l *Logic) with(args []Expr) Expr  { return &Logic{Or: l.Or, Terms: args} }
 func (*Case) with(args []Expr) Expr     { return &Case{Parts: args} }
 func (*Coalesce) with(args []Expr) Expr { return &Coalesce{Values: args} }
-func (l *Lambda) with(args []Expr) Expr { return &Lambda{Params: l.Params, Body: args[0]} }
+func (l *Lambda) with(args []Expr) Expr {
+	return &Lambda{Params: l.Params, Body: args[0], Poll: l.Poll}
+}
 
 // Has reports whether the function has the trait.
 func (c *Call) Has(trait function.Traits) bool { return c.Bound.Traits&trait != 0 }

@@ -128,3 +128,10 @@ func TestHeadlinePipelineAllocatesNothingPerBatch(t *testing.T) {
 		t.Errorf("%d more batches took %d more allocations", batches, more)
 	}
 }
+
+func TestSlidingPercentile(t *testing.T) {
+	for _, limit := range []int64{plentyOfMemory, 64 << 10} {
+		wantRow(t, newSession(t, Options{Threads: 2, MemoryLimit: limit, BatchSize: 512}), `SELECT count_if(m = (id + greatest(id - 1000, 0)) / 2)
+			FROM (SELECT id, percentile(id, 0.5) OVER (ORDER BY id ROWS 1000 PRECEDING) AS m FROM range(2000))`, "[2000]")
+	}
+}

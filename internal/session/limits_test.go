@@ -112,6 +112,7 @@ func TestCancellationStopsEndlessQueries(t *testing.T) {
 		"SELECT count(*) FROM " + endless + " WHERE id % 2 = 3",
 		"SELECT count(*) FROM range(100000) a JOIN range(10000000) b ON a.id + b.id < 0",
 		"SELECT count(*) FROM range(100000) a ANTI JOIN range(1000000) b ON a.id % 1 = b.id % 1 AND a.id + b.id < 0",
+		"SELECT sum(aggregate(sequence(1, 300), 0, (a, x) -> a + aggregate(sequence(1, 300), x, (b, y) -> b + size(filter(sequence(1, y), z -> z > id))))) FROM range(64)",
 		"SELECT id FROM " + endless + " ORDER BY -id",
 		"WITH RECURSIVE r(n) MAX RECURSION LEVEL 2000000000 AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
 	} {

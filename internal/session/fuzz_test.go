@@ -1,0 +1,101 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gsql/gsql/internal/slt"
+	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/internal/vector"
+	"github.com/gsql/gsql/logical/binder"
+	"github.com/gsql/gsql/optimizer"
+	"github.com/gsql/gsql/sql"
+)
+
+// isHarmless reports whether a statement can neither write a file nor name one outside the working folder.
+func isHarmless(text string) bool {
+	parsed, _ := sql.Parse(&sqlerr.Source{Text: text})
+	if explain, ok := parsed.(*sql.Explain); ok {
+		parsed = explain.Statement
+	}
+	_, isQuery := parsed.(*sql.Query)
+	return isQuery && !strings.ContainsAny(text, "`\\") && !strings.Contains(strings.ToLower(text), "identifier")
+}
+
+// addSuite seeds f with the short queries of the SQL suite, each after the temporary views that it seems to use.
+func addSuite(f *testing.F) {
+	files, err := filepath.Glob(filepath.Join(suiteDir, "*.slt"))
+	nested, nestedErr := filepath.Glob(filepath.Join(suiteDir, "*", "*.slt"))
+	if err = errors.Join(err, nestedErr); err != nil {
+		f.Fatal(err)
+	}
+	for _, file := range append(files, nested...) {
+		cases, err := slt.Read(file, "data")
+		if err != nil {
+			f.Fatal(err)
+		}
+		views := map[string]string{}
+		for i, c := range cases {
+			if view := temporaryView.FindStringSubmatch(c.SQL); view != nil {
+				views[view[1]] = view[1] + view[2] + " AS (" + view[3] + ")"
+			} else if text := withViews(c.SQL, views); i%seedStep == 0 && len(text) < longestFuzzed/2 && isHarmless(text) {
+				f.Add(text, uint8(i/seedStep))
+			}
+		}
+	}
+}
+
+const seedStep, longestFuzzed = 7, 3000
+
+var (
+	temporaryView = regexp.MustCompile(`(?is)^CREATE (?:OR REPLACE )?TEMP(?:ORARY)? VIEW (\w+)\s*(\([^)]*\))?\s*AS\s(.*)`)
+	word          = regexp.MustCompile(`\w+`)
+)
+
+func withViews(query string, views map[string]string) string {
+	var used []string
+	for _, name := range word.FindAllString(query, -1) {
+		if view := views[name]; view != "" && !slices.Contains(used, view) {
+			used = append(used, view)
+		}
+	}
+	if used == nil {
+		return query
+	}
+	return "WITH " + strings.Join(used, ", ") + " (" + query + ")"
+}
+
+// FuzzQuery runs whole queries. Any error will do but INTERNAL_ERROR.
+func FuzzQuery(f *testing.F) {
+	addSuite(f)
+	for i, hint := range []string{"BROADCAST(a)", "MERGE(a, b)", "SHUFFLE_HASH(b), REPARTITION(3, k)", "SHUFFLE_REPLICATE_NL(a) NO_BROADCAST(b)"} {
+		query := "SELECT /*+ " + hint + " */ k, count(*), rank() OVER (ORDER BY k) FROM range(9) a FULL JOIN (VALUES (1), (NULL)) b(k) ON id = k GROUP BY ROLLUP (k)"
+		f.Add(query, uint8(i))
+		f.Add("EXPLAIN ANALYZE "+query, uint8(i))
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string, variant uint8) {
+		if len(text) > longestFuzzed || !isHarmless(text) {
+			t.Skip()
+		}
+		s := New(Options{
+			Warehouse: dir, TempDir: dir, Threads: 1 + int(variant&1), BatchSize: 3 * int(variant&2), MemoryLimit: 64 << 20,
+			Optimizer: optimizer.Options{RequiredOnly: variant&12 == 12, AfterRule: checkPlans},
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		st, err := s.Prepare(ctx, &sqlerr.Source{Text: text}, binder.Params{})
+		if err == nil {
+			err = st.Run(ctx, func(b *vector.Batch) error { b.Clone(); return nil })
+		}
+		if e, ok := errors.AsType[*sqlerr.Error](err); ok && e.Class == "INTERNAL_ERROR" {
+			t.Fatalf("%s\n%s", text, explained(err))
+		}
+	})
+}
