@@ -86,6 +86,19 @@ func (c *Catalog) StandIn(ctx context.Context, q *Query) error {
 	return nil
 }
 
+// RehearseRows lets a table stand for a query, in which its own name means what it held before.
+func (c *Catalog) RehearseRows(ctx context.Context, table *Object, q *Query) error {
+	if err := c.StandIn(ctx, q); err != nil {
+		return err
+	}
+	table = table.copy()
+	table.Query, table.Stats = q, nil
+	return c.rehearse(ctx, func(ch *change) error {
+		ch.put(table)
+		return nil
+	})
+}
+
 // RehearseDirectory lets a query that has been through StandIn be read at a path.
 func (c *Catalog) RehearseDirectory(path string, q *Query) {
 	c.mu.Lock()

@@ -77,7 +77,7 @@ const prelude = -1
 
 func newRehearsal(ctx context.Context, o Options) (*rehearsal, error) {
 	o.Session.DryRun, o.Session.StrictHints = true, false
-	r := &rehearsal{Options: o, session: session.New(o.Session), texts: texts{}, written: written{small: nameSet{}, grown: nameSet{}}}
+	r := &rehearsal{Options: o, session: session.New(o.Session), texts: texts{}, written: written{small: nameSet{}, grown: nameSet{}, parts: map[string]int{}}}
 	r.session.Catalog().Rehearse()
 	for _, key := range slices.Sorted(maps.Keys(o.Conf)) {
 		if err := r.session.Catalog().Settings().Set(key, o.Conf[key]); err != nil {
@@ -97,7 +97,7 @@ func newRehearsal(ctx context.Context, o Options) (*rehearsal, error) {
 func (r *rehearsal) script(ctx context.Context, index int, script Script) *ledger {
 	found, count := newLedger(), 0
 	for offset, src := range sql.SplitWithOffsets(script.Name, script.Text) {
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || sql.IsExit(src.Text) {
 			break
 		}
 		st := &statement{id: statementID{index, count}, start: offset, written: src}
@@ -122,9 +122,13 @@ func (r *rehearsal) statement(ctx context.Context, st *statement, found *ledger)
 	if command.Query(st.syntax) != nil {
 		return r.command(ctx, st, found)
 	}
+	r.noteWidening(ctx, st.syntax)
 	planned, err := r.prepare(ctx, st.expanded)
-	if err != nil || planned == nil {
+	if err != nil {
 		return err
+	}
+	if planned == nil {
+		return r.noteAlteration(ctx, st.syntax)
 	}
 	return r.newInspection(ctx, st, planned, found).run()
 }
@@ -146,7 +150,9 @@ func (r *rehearsal) command(ctx context.Context, st *statement, found *ledger) e
 	if _, err := r.prepare(ctx, st.expanded); err != nil {
 		return err
 	}
-	r.written.noteCommand(st.syntax, in)
+	if err := r.written.noteCommand(st.syntax, in); err != nil {
+		return err
+	}
 	// What binds only as part of its command, such as VALUES (DEFAULT), is no fault.
 	if e, ok := errors.AsType[*sqlerr.Error](planErr); ok && (e.Class == "UNSUPPORTED_FEATURE" || e.Class == "INTERNAL_ERROR") {
 		return planErr

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/units"
@@ -59,11 +60,20 @@ func (in *inspection) wrappedColumn(scan *logical.Scan, condition expr.Expr) {
 		return
 	}
 	order := orderOf(scan, column)
-	if remedy := unwrapping(value, column, order == clustered); remedy != "" && order != partitioned {
+	if remedy := unwrapping(value, column, order == clustered); remedy != "" && order != partitioned && !in.readsUnwrittenPartitions() {
 		problem := fmt.Sprintf("The filter %s cannot be pushed down to the files of %s (%s): with %s inside an expression, no row group can be skipped.",
 			in.printer.Format(condition), scan.Name, units.Count(in.mostRows(scan), "row"), column.Name)
 		in.report(positionOf(condition), ruleFilter, problem, remedy)
 	}
+}
+
+// readsUnwrittenPartitions reports whether a partitioned table is read as the query that would
+// fill it. The filters then reach that query's files, and say nothing about the table's folders.
+func (in *inspection) readsUnwrittenPartitions() bool {
+	return slices.ContainsFunc(in.Uses, func(used *catalog.Relation) bool {
+		table, err := in.session.Catalog().Find(in.ctx, used.Name)
+		return err == nil && used.View != nil && table.PartitionColumns > 0
+	})
 }
 
 // unwrapping says how to compare a column itself in place of a function of it. It is

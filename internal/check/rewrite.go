@@ -106,13 +106,25 @@ func (in *inspection) addBroadcast(j *logical.Join, label logical.Label) *edit {
 		return in.addHint(b.Select, "BROADCAST("+name+")")
 	}
 	if o, ok := in.texts.resolve(j.Pos); ok && j.Implied && !label.Select.Known() {
-		for _, test := range nodesOf[sql.In](o.statement.syntax) {
-			if test.Pos.Offset != o.offset || test.Query == nil {
-				continue
-			}
-			if s, ok := test.Query.Body.(*sql.Select); ok {
+		if q := subqueryAt(o); q != nil {
+			if s, ok := q.Body.(*sql.Select); ok {
 				return in.addHint(s, "BROADCAST")
 			}
+		}
+	}
+	return nil
+}
+
+// subqueryAt returns the query of the IN or EXISTS at a place, or nil.
+func subqueryAt(o origin) *sql.Query {
+	for _, test := range nodesOf[sql.In](o.statement.syntax) {
+		if test.Pos.Offset == o.offset {
+			return test.Query
+		}
+	}
+	for _, test := range nodesOf[sql.Exists](o.statement.syntax) {
+		if test.Pos.Offset == o.offset {
+			return test.Query
 		}
 	}
 	return nil

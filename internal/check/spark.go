@@ -50,6 +50,9 @@ func (m sparkModel) rows(n logical.Node, wanted expr.Set) float64 {
 	case *logical.Previous, *logical.Recursion:
 		return hugeSize
 	case *logical.Join:
+		if side, ok := onlySideUsed(n, wanted); ok {
+			return inputs[side]
+		}
 		return m.join(n, inputs, below)
 	case *logical.Aggregate:
 		if len(n.Keys) == 0 {
@@ -81,14 +84,30 @@ func (m sparkModel) join(j *logical.Join, rows []float64, wanted expr.Set) float
 		return rows[logical.Left]
 	}
 	size := min(sizes[logical.Left]*sizes[logical.Right], hugeSize)
-	keys, _ := j.Keys()
 	for side := range logical.Side(2) {
-		own := expr.Map(keys, func(key logical.JoinKey) expr.Expr { return key.Sides[side] })
-		if !j.Kind.Preserves(side) && isGroupedBy(j.Inputs[side], own) {
+		if !j.Kind.Preserves(side) && isUniqueInKeys(j, side) {
 			size = sizes[logical.Left] + sizes[logical.Right]
 		}
 	}
 	return size / rowWidth(all...)
+}
+
+// onlySideUsed finds an outer join that Spark removes, because its other side adds neither rows nor columns.
+// Its sizes stay 0, so no hint is advised for it.
+func onlySideUsed(j *logical.Join, wanted expr.Set) (logical.Side, bool) {
+	for side := range logical.Side(2) {
+		other := side.Other()
+		isOuter := !j.Kind.IsTest() && j.Kind.Preserves(side) && !j.Kind.Preserves(other)
+		if isOuter && isUniqueInKeys(j, other) && len(wanted.Keep(logical.Output(j.Inputs[other]))) == 0 {
+			return side, true
+		}
+	}
+	return 0, false
+}
+
+func isUniqueInKeys(j *logical.Join, side logical.Side) bool {
+	keys, _ := j.Keys()
+	return isGroupedBy(j.Inputs[side], expr.Map(keys, func(key logical.JoinKey) expr.Expr { return key.Sides[side] }))
 }
 
 func isGroupedBy(n logical.Node, keys []expr.Expr) bool {

@@ -15,6 +15,8 @@ type written struct {
 	small nameSet
 	// grown are tables that lack the many rows of an INSERT.
 	grown nameSet
+	// parts counts the INSERTs that a table stands for.
+	parts map[string]int
 }
 
 // nameSet holds relations by the last part of their names.
@@ -23,6 +25,13 @@ type nameSet map[string]bool
 func (s nameSet) isReadBy(tree any) bool {
 	return len(s) > 0 && slices.ContainsFunc(nodesOf[sql.Table](tree), func(t *sql.Table) bool { return s[lastPart(t.Name)] })
 }
+
+func (w written) rename(from, to string) {
+	w.small[to], w.grown[to], w.parts[to] = w.small[from], w.grown[from], w.parts[from]
+}
+
+// forget is for a table that has no rows.
+func (w written) forget(name string) { w.small[name], w.grown[name], w.parts[name] = false, false, 0 }
 
 func (w written) noteCTEs(stmt sql.Statement) {
 	for _, set := range []nameSet{w.small, w.grown} {
@@ -36,7 +45,7 @@ func (w written) noteCTEs(stmt sql.Statement) {
 }
 
 // noteCommand takes in a command and the inspection of its query, which is nil if it has no plan of its own.
-func (w written) noteCommand(stmt sql.Statement, in *inspection) {
+func (w written) noteCommand(stmt sql.Statement, in *inspection) error {
 	name, _, _ := definedView(stmt)
 	switch s := stmt.(type) {
 	case *sql.CreateTable:
@@ -44,16 +53,21 @@ func (w written) noteCommand(stmt sql.Statement, in *inspection) {
 	case *sql.InsertDirectory:
 		name = []string{s.Path}
 	case *sql.Insert:
-		if w.grown.isReadBy(stmt) || (in != nil && in.mostRows(in.Optimized.Root) >= largeRows) {
-			w.grown[lastPart(s.Table)] = true
+		if in == nil {
+			return nil
 		}
-		return
+		return in.rehearseInsert(s)
 	}
 	small := w.small.isReadBy(stmt)
 	if !isLazy(stmt) {
-		small = in != nil && in.Estimator.Estimate(in.Optimized.Root).Rows*in.Estimator.Width(in.Optimized.Columns) <= smallBytes
+		small = in != nil && in.givesLittle()
 	}
 	w.small[lastPart(name)], w.grown[lastPart(name)] = small, w.grown.isReadBy(stmt)
+	return nil
+}
+
+func (in *inspection) givesLittle() bool {
+	return in.Estimator.Estimate(in.Optimized.Root).Rows*in.Estimator.Width(in.Optimized.Columns) <= smallBytes
 }
 
 // reads reports whether a side of a join may read one of the relations.

@@ -43,6 +43,8 @@ type Planned struct {
 	Analyzed, Optimized *logical.Query
 	Estimator           *optimizer.Estimator
 	Physical            *physical.Plan
+	// Uses are the tables and views that the query reads.
+	Uses []*catalog.Relation
 }
 
 // Prepare plans a query, or runs any other statement. After a success, Run must be called once.
@@ -96,7 +98,7 @@ func (st *Statement) bind(ctx context.Context, q *sql.Query) (*logical.Query, []
 // plan takes a query through every stage, and judges its hints.
 func (st *Statement) plan(ctx context.Context, q *sql.Query, measure bool) (err error) {
 	p := &Planned{}
-	if p.Analyzed, _, err = st.bind(ctx, q); err != nil {
+	if p.Analyzed, p.Uses, err = st.bind(ctx, q); err != nil {
 		return err
 	}
 	if err := st.session.lower(ctx, p, measure); err != nil {

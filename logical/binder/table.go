@@ -75,10 +75,11 @@ func (b *binder) scan(table *catalog.Relation, name string) *relation {
 
 func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 	name := strings.Join(view.Name, ".")
-	if read := b.views.shared[name]; read != nil {
+	key := name + view.View.Database // in a dry run, a table stands for a query that may read its earlier self
+	if read := b.views.shared[key]; read != nil {
 		return read(pos)
 	}
-	if slices.Contains(b.views.open, name) {
+	if slices.Contains(b.views.open, key) {
 		panic(failure(pos, "RECURSIVE_VIEW", "The view `%s` refers to itself.", name))
 	}
 	if len(b.views.open) >= maxViewDepth {
@@ -86,7 +87,7 @@ func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 	}
 	b.uses = append(b.uses, view)
 	firstUse := len(b.uses)
-	result := b.expandView(view.View, name, pos).renamed(view.Name, view.View.Columns, pos)
+	result := b.expandView(view.View, name, key, pos).renamed(view.Name, view.View.Columns, pos)
 	if view.Stats != nil && view.StatsFingerprint == Fingerprint(b.uses[firstUse:]) {
 		result.node = &logical.Counted{Input: result.node, Rows: view.Stats.Rows}
 		for i, column := range view.Stats.Columns[:min(len(view.Stats.Columns), len(result.attributes))] {
@@ -99,18 +100,18 @@ func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 		if b.views.shared == nil {
 			b.views.shared = map[string]func(sqlerr.Pos) *relation{}
 		}
-		b.views.shared[name] = b.readerOf(name, result)
-		return b.views.shared[name](pos)
+		b.views.shared[key] = b.readerOf(name, result)
+		return b.views.shared[key](pos)
 	}
 	return result
 }
 
 // expandView binds a view's query in the surroundings that it was created in.
-func (b *binder) expandView(view *catalog.View, name string, pos sqlerr.Pos) *relation {
+func (b *binder) expandView(view *catalog.View, name, key string, pos sqlerr.Pos) *relation {
 	q, err := sql.ParseQuery(view.Source)
 	check(err, pos)
 	ctes, database, env := b.ctes, b.views.database, b.env
-	b.ctes, b.views.database, b.views.open = nil, view.Database, append(b.views.open, name)
+	b.ctes, b.views.database, b.views.open = nil, view.Database, append(b.views.open, key)
 	if view.Zone != nil {
 		b.env = new(*env)
 		b.env.Zone, b.titles.Zone = view.Zone, view.Zone
