@@ -115,7 +115,9 @@ func run(c *config, console *shell.Console) (err error) {
 		c.scripts = []script{{path: stdinPath}}
 	}
 	for _, s := range append(c.inits, c.scripts...) {
-		if err := s.run(ctx, sh); err != nil {
+		if err := s.run(ctx, sh); errors.Is(err, shell.ErrExit) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
@@ -143,7 +145,8 @@ func connect(ctx context.Context, c *config) (shell.Engine, error) {
 func banner(c *config) string {
 	where := ""
 	if c.remote != "" {
-		where = " on " + remote.Redact(c.remote)
+		server, _, _ := strings.Cut(c.remote, ";") // any of the parameters may be a credential
+		where = " on " + strings.TrimSuffix(server, "/")
 	}
 	return version() + where + ". End a statement with ; or type .help"
 }

@@ -78,6 +78,8 @@ func TestCommandLine(t *testing.T) {
 			stdout: `{"a":1}`, stderr: "  at a.sql:3:8\n    SELECT idd\n           ^\n", status: 1,
 		},
 		"lines of a long script": {stdin: strings.Repeat("SET a=b;\n", 2000) + "SELEC", stderr: "<stdin>:2001:1", status: 1},
+		"exit":                   {args: []string{"-", "-e", "SELECT 3"}, stdin: "SELECT 1 AS exit; -- enough\nExit; SELECT 2", stdout: `{"exit":1}`},
+		"forged warning":         {stdin: `SELECT raise_error('a\nwarning: b')`, stderr: "a\n  warning: b\n", status: 1},
 		"missing script":         {args: []string{"absent.sql"}, stderr: "absent.sql", status: 1},
 		"UTF-16":                 {stdin: utf16, stdout: `{"a":"é\n"}`, stderr: "<stdin>:4:8", status: 1},
 		"UTF-8 with a mark":      {stdin: "\ufeff" + windowsScript, stdout: `{"a":"é\n"}`, stderr: "<stdin>:4:8", status: 1},

@@ -109,6 +109,7 @@ func TestCommands(t *testing.T) {
 	term.enter(".tables", "| sales ")
 	term.enter(".schema", "sales", "decimal(2,1)")
 	term.enter(".tabels", "did you mean .tables?")
+	term.enter(".read ~/init.sql", "ALREADY_EXISTS")
 	term.enter(".fit off")
 	term.enter("SELECT id FROM range(100);", "| 50 |")
 	term.enter(".format csv")
@@ -143,11 +144,19 @@ func TestCompletion(t *testing.T) {
 		term.await(promptShown)
 		term.await("gsql> ")
 	}
+	term.press("SELECT regexp_\t")
+	term.await("regexp_substr")
+	term.press(ctrlC)
+	term.await(promptShown)
+	term.await("gsql> ")
 	term.enter("SELECT 'sel\tx' AS a,\tstore_number\tFROM transactions;", `| sel\tx |`)
 	term.press("\x1b[200~SELECT 'sel\t")
 	term.await("'sel ")
 	term.enter("' AS a;\x1b[201~", `| sel\t |`)
+	term.enter("SELECT 1 AS")
+	term.enter("quit", "   -> ")
 	term.press(".quit\r")
+	term.await("was not run")
 	term.exits(exitOK)
 }
 

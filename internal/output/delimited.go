@@ -1,9 +1,6 @@
 package output
 
 import (
-	"bytes"
-	"strconv"
-
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
 )
@@ -81,28 +78,6 @@ func (d *delimited) appendCell(dst, text []byte) []byte {
 	}
 	d.plain = d.appendText(d.plain[:0], text)
 	return appendEscaped(dst, d.plain)
-}
-
-// isFormula reports whether a spreadsheet could run text. A sign before a number, a
-// telephone number or nothing at all calls no function and reads no cell.
-func isFormula(text []byte) bool {
-	for len(text) > 0 && escapeLetter(text[0]) != 0 {
-		text = text[1:]
-	}
-	if len(text) < 2 {
-		return false
-	}
-	switch text[0] {
-	case '=', '@':
-		return true
-	case '+', '-':
-		if len(bytes.TrimLeft(text[1:], "0123456789 .,-()%:")) == 0 {
-			return false
-		}
-		_, err := strconv.ParseFloat(string(text), 64)
-		return err != nil
-	}
-	return false
 }
 
 func appendCSV(dst, text []byte) []byte {

@@ -111,6 +111,9 @@ func TestFormulas(t *testing.T) {
 	for text, guarded := range map[string]bool{
 		"=1+1": true, "@SUM(A1)": true, "+cmd|' /C calc'!A0": true, "-2+3+A1": true, "\t=A1": true,
 		"-5": false, "-1.5e-3": false, "+44 (20) 7946-0958": false, "-": false, "a=b": false,
+		"=name": true, "-2+3": true, "+A1": true, "-1-$b$2": true, "- HYPERLINK (x)": true, "@LOG10(2)": true, "+СУММ(1)": true, "-1&A": true, "-1/A1:B2": true,
+		"@name": false, "@first.last_99": false, "+1 more": false, "+1 (555) 123-4567 x12": false, "- a list item": false, "--dry-run": false,
+		"-$5.00": false, "-1E+5": false, "+/-": false, "===": false, "=)": false, "+05:30": false, "-12.5%": false,
 	} {
 		rows := rowsOf(1, vector.Of(types.String, text))
 		got, summary := printed(t, rows, Options{Format: CSV})

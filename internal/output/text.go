@@ -39,13 +39,14 @@ func IsControl(r rune) bool {
 // Escape spells out the control characters in text, and the bytes that are not UTF-8.
 func Escape(text string) string { return string(appendEscaped(nil, []byte(text))) }
 
-// escapeLines is Escape for text whose line breaks are its own.
+// escapeLines is Escape for a message of several lines. It indents the later ones, so
+// that a value in the message cannot pass for an error or warning of its own.
 func escapeLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Escape(line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n  ")
 }
 
 func appendEscaped(dst, text []byte) []byte {

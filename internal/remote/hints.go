@@ -8,14 +8,12 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/sqlerr"
+	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/sql"
 )
 
-const (
-	classHint   = "HINT_NOT_APPLIED"
-	noBroadcast = "NO_BROADCAST"
-)
+const classHint = "HINT_NOT_APPLIED"
 
 // A writtenHint is a hint in the text, as it concerns one relation.
 type writtenHint struct {
@@ -24,17 +22,9 @@ type writtenHint struct {
 	relation string // empty if it names none
 }
 
-// strategyOf returns the strategy that Spark takes the name of a hint for, or "".
-func strategyOf(name string) string {
-	switch name = strings.ToLower(name); name {
-	case "broadcastjoin", "mapjoin":
-		return broadcast
-	case "shuffle_merge", "mergejoin":
-		return merge
-	case broadcast, merge, shuffleHash, replicate:
-		return name
-	}
-	return ""
+// strategies are the kinds of hint that Spark has for joins.
+var strategies = map[logical.HintKind]string{
+	logical.HintBroadcast: broadcast, logical.HintMerge: merge, logical.HintShuffleHash: shuffleHash, logical.HintReplicate: replicate,
 }
 
 // writtenHints returns the hints of src, without those about partitioning.
@@ -54,14 +44,12 @@ func writtenHints(src *sqlerr.Source) []writtenHint {
 }
 
 func perRelation(hint *sql.Hint) []writtenHint {
-	whole := writtenHint{Hint: hint, strategy: strategyOf(hint.Name)}
-	if whole.strategy == "" && !strings.EqualFold(hint.Name, noBroadcast) {
-		if slices.Contains(binder.HintNames(), strings.ToUpper(hint.Name)) {
-			return nil
-		}
-		return []writtenHint{whole}
-	}
-	if len(hint.Args) == 0 {
+	kind := binder.HintKind(hint.Name)
+	whole := writtenHint{Hint: hint, strategy: strategies[kind]}
+	switch {
+	case kind == logical.HintPartitioning:
+		return nil
+	case kind == logical.HintUnknown || len(hint.Args) == 0:
 		return []writtenHint{whole}
 	}
 	var each []writtenHint
@@ -117,7 +105,7 @@ func unapplied(hints []writtenHint, p *plan, inView bool) []*sqlerr.Error {
 		switch {
 		case hint.strategy != "":
 			reason = hint.verdict(bound, countFunc(hints[:i], hint.isLike), countFunc(hints, hint.isLike))
-		case !strings.EqualFold(hint.Name, noBroadcast):
+		case binder.HintKind(hint.Name) == logical.HintUnknown:
 			reason = "Spark has no hint " + hint.Name
 			if nearest := sqlerr.Nearest(hint.Name, binder.HintNames()); nearest != "" {
 				reason += ", but has " + nearest

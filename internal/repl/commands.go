@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/cli/shell"
 	"github.com/gsql/gsql/internal/output"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -29,7 +31,7 @@ func commands() []command {
 		{".fit", "on|off", "shorten tables to fit the terminal", (*repl).setFit},
 		{".maxrows", "N", "show at most N rows of a fitted table", (*repl).setMaxRows},
 		{".timer", "on|off", "show how long each statement takes", (*repl).setTimer},
-		{".quit", "", "leave; so do exit, quit and Ctrl-D", func(*repl, context.Context, string) error { return errQuit }},
+		{".quit", "", "leave; so do exit, quit and Ctrl-D", func(*repl, context.Context, string) error { return shell.ErrExit }},
 	}
 }
 
@@ -68,6 +70,12 @@ func parseCommand(line string) (c command, argument string, ok bool) {
 		return fmt.Errorf("there is no command %s; .help lists them", name)
 	}
 	return c, "", strings.HasPrefix(name, ".") || strings.HasPrefix(name, `\`)
+}
+
+// isQuit reports whether line leaves even in the middle of a statement, where exit and quit may be names.
+func isQuit(line string) bool {
+	c, _, _ := parseCommand(line)
+	return c.name == ".quit" && strings.ContainsAny(line, `.\`)
 }
 
 func (r *repl) help(context.Context, string) error {
@@ -109,7 +117,15 @@ func (r *repl) readFile(ctx context.Context, path string) error {
 	if path = strings.Trim(path, `'"`); path == "" {
 		return errors.New(".read needs the name of a file")
 	}
-	return r.shell.RunFile(ctx, path)
+	return r.shell.RunFile(ctx, expandHome(path))
+}
+
+// expandHome does for ~/ what a shell would have done.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
 }
 
 func (r *repl) setFormat(_ context.Context, name string) error {

@@ -126,7 +126,7 @@ func (c *completer) completeCommand(ctx context.Context, line string) (prefix st
 	}
 	switch name {
 	case ".read":
-		return completePath(prefix)
+		return completePath(expandHome(prefix))
 	case ".schema":
 		words, _ = tableNames(ctx, c.shell)
 	case ".format":

@@ -47,10 +47,23 @@ func newEditor(c *completer, color bool) (_ *editor, err error) {
 	e.input = readline.NewCancelableStdin(&pasteReader{in: readline.Stdin})
 	e.above.Store("")
 	e.Instance, err = readline.NewEx(&readline.Config{
-		Stdin: e.input, Stdout: readline.Stderr, AutoComplete: e, Painter: e, EOFPrompt: "\n",
+		Stdin: e.input, Stdout: readline.Stderr, AutoComplete: e, Painter: e, EOFPrompt: "\n", FuncFilterInputRune: e.filter,
 		HistoryLimit: historyLimit, DisableAutoSaveHistory: true, HistorySearchFold: true,
 	})
 	return e, err
+}
+
+// filter lets one Ctrl-C drop the statement, where readline would only close its list or search.
+func (e *editor) filter(key rune) (rune, bool) {
+	if key == readline.CharInterrupt {
+		if e.Operation.IsInCompleteMode() {
+			e.Operation.ExitCompleteMode(true)
+		}
+		if e.Operation.IsSearchMode() {
+			e.Operation.ExitSearchMode(true)
+		}
+	}
+	return key, true
 }
 
 func (e *editor) read(prompt, above string) (string, error) {

@@ -21,9 +21,8 @@ const (
 	nextPrompt     = "   -> "
 	quotedPrompt   = "   '> "
 	defaultMaxRows = 40
+	unfinished     = "The last statement had no semicolon and was not run."
 )
-
-var errQuit = errors.New("quit")
 
 type repl struct {
 	shell   *shell.Shell
@@ -53,7 +52,7 @@ func Run(ctx context.Context, sh *shell.Shell) (err error) {
 	for err == nil {
 		err = r.step(ctx)
 	}
-	if err == errQuit || err == io.EOF {
+	if errors.Is(err, shell.ErrExit) || err == io.EOF {
 		return ctx.Err()
 	}
 	return err
@@ -68,13 +67,18 @@ func (r *repl) step(ctx context.Context) error {
 	}
 	if err != nil {
 		if r.pending.started {
-			r.shell.Console.Note("The last statement had no semicolon and was not run.")
+			r.shell.Console.Note(unfinished)
 		}
 		return err
 	}
 	if c, argument, ok := parseCommand(line); ok && r.pending.lines.Len() == 0 {
 		r.remember(line)
 		return r.attempt(ctx, func(ctx context.Context) error { return c.run(r, ctx, argument) })
+	}
+	if r.pending.unclosed == "" && isQuit(line) {
+		r.remember(r.pending.take())
+		r.shell.Console.Note(unfinished)
+		return shell.ErrExit
 	}
 	if !r.pending.add(line) {
 		return nil
@@ -104,7 +108,7 @@ func (r *repl) attempt(ctx context.Context, work func(context.Context) error) er
 		r.shell.Print.MaxRows = r.maxRows
 	}
 	err := work(statement)
-	if err == nil || err == errQuit || ctx.Err() != nil || shell.IsClosedPipe(err) {
+	if err == nil || errors.Is(err, shell.ErrExit) || ctx.Err() != nil || shell.IsClosedPipe(err) {
 		return err
 	}
 	r.shell.Console.Error(err)

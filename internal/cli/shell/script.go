@@ -24,6 +24,9 @@ const (
 	eagerBytes = 256 << 10
 )
 
+// ErrExit ends a script that says exit or quit, as spark-sql allows. It is no failure.
+var ErrExit = errors.New("exit")
+
 // RunFile runs the script in a file.
 func (s *Shell) RunFile(ctx context.Context, path string) error {
 	file, err := os.Open(path)
@@ -72,7 +75,9 @@ func cancellable(ctx context.Context, r io.Reader) io.Reader {
 
 func (s *Shell) runText(ctx context.Context, name, text string, linesBefore int) error {
 	for src := range gsql.Split(name, strings.ReplaceAll(text, "\r\n", "\n")) {
-		src.LinesBefore += linesBefore
+		if src.LinesBefore += linesBefore; sql.IsExit(src.Text) {
+			return ErrExit
+		}
 		if err := s.Run(ctx, src); err != nil {
 			return err
 		}
