@@ -158,8 +158,8 @@ func (s *Session) QuerySource(ctx context.Context, src *Source, args ...any) (*R
 	return newResult(ctx, statement, s.engine.Catalog().Settings().Zone(), cancel, end), nil
 }
 
-// Exec runs the statements of a script, each with the same args, and discards their rows.
-// It stops at the first error, and returns the warnings up to there.
+// Exec runs the statements of a script and discards their rows. Plain args fill each ? of the
+// whole script in turn. It stops at the first error, and returns the warnings up to there.
 func (s *Session) Exec(ctx context.Context, script string, args ...any) ([]Warning, error) {
 	var warnings []Warning
 	for src := range Split("", script) {
@@ -171,6 +171,7 @@ func (s *Session) Exec(ctx context.Context, script string, args ...any) ([]Warni
 		if warnings = append(warnings, result.Warnings()...); err != nil {
 			return warnings, err
 		}
+		args = unusedArguments(args, src)
 	}
 	return warnings, nil
 }

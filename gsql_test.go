@@ -58,6 +58,7 @@ func TestParameters(t *testing.T) {
 		"date\t1970-01-02":                    arrow.Date32(1),
 		"timestamp\t2024-05-06 07:08:09":      time.Date(2024, 5, 6, 8, 8, 9, 0, time.FixedZone("", 3600)),
 		"array<bigint>\t[1,null,2]":           []any{1, nil, int64(2)},
+		"array<string>\t[]":                   []string{},
 		"decimal(20,0)\t18446744073709551615": uint64(math.MaxUint64),
 	} {
 		if got := tsv(t, query(t, session, "SELECT typeof(:v), :v", gsql.Named("v", value))); got != want {
@@ -66,6 +67,14 @@ func TestParameters(t *testing.T) {
 	}
 	if _, err := session.Query(t.Context(), "SELECT ?", struct{}{}); err == nil || !strings.Contains(err.Error(), "INVALID_SQL_ARG") {
 		t.Errorf("a struct gave %v", err)
+	}
+}
+
+func TestMarkersOfAScriptAreFilledInTurn(t *testing.T) {
+	session := open(t)
+	must(session.Exec(t.Context(), "CREATE TABLE t (n INT); INSERT INTO t VALUES (?), (:n) /* ? */; INSERT INTO t VALUES (?), (:n), (length('?'))", 10, gsql.Named("n", 5), 20))
+	if got := tsv(t, query(t, session, "SELECT sum(n) FROM t")); got != "41" {
+		t.Errorf("the sum is %s", got)
 	}
 }
 

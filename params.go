@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,6 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/logical/binder"
+	syntax "github.com/gsql/gsql/sql"
 )
 
 // Named returns the argument that gives :name its value. It is database/sql's Named.
@@ -42,6 +44,26 @@ func parameters(args []any) (binder.Params, error) {
 		}
 	}
 	return params, nil
+}
+
+// unusedArguments returns args without those that the ? markers of a statement have taken.
+func unusedArguments(args []any, src *Source) []any {
+	if len(args) == 0 {
+		return nil
+	}
+	markers := 0
+	for token := range syntax.Tokens(src.Text) {
+		if token.Key == "?" {
+			markers++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(args), func(arg any) bool {
+		if named, _ := arg.(sql.NamedArg); named.Name != "" {
+			return false
+		}
+		markers--
+		return markers >= 0
+	})
 }
 
 // box returns the SQL type of a Go value, and the value as the engine holds it.
@@ -108,6 +130,13 @@ func boxArray(v reflect.Value) (_ *types.Type, _ any, err error) {
 		if elementTypes[i], elements[i], err = box(v.Index(i).Interface()); err != nil {
 			return nil, nil, err
 		}
+	}
+	if len(elements) == 0 {
+		t, _, err := box(reflect.Zero(v.Type().Elem()).Interface())
+		if err != nil {
+			return nil, nil, err
+		}
+		return types.ArrayOf(t), elements, nil
 	}
 	common := cast.Common(elementTypes...)
 	if common == nil {
