@@ -78,6 +78,34 @@ func TestMarkersOfAScriptAreFilledInTurn(t *testing.T) {
 	}
 }
 
+func TestAViewKeepsItsParameters(t *testing.T) {
+	session := open(t)
+	must(session.Exec(t.Context(), "CREATE TEMP VIEW v AS SELECT ? AS a, :b AS b", 1, gsql.Named("b", 2)))
+	if got := tsv(t, query(t, session, "SELECT a, b, ?, :b FROM v", 3, gsql.Named("b", 4))); got != "1\t2\t3\t4" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestParametersAsNames(t *testing.T) {
+	session := open(t)
+	must(session.Exec(t.Context(), "CREATE TABLE IDENTIFIER(:t) AS SELECT 5 AS n", gsql.Named("t", "default.sales")))
+	if got := tsv(t, query(t, session, "SELECT ? + IDENTIFIER(?) FROM IDENTIFIER('sa' || ?)", 1, "n", "les")); got != "6" {
+		t.Errorf("got %q", got)
+	}
+	for _, c := range []struct {
+		statement, class string
+		value            any
+	}{
+		{"TABLE IDENTIFIER(?)", "PARSE_SYNTAX_ERROR", "sales WHERE true"},
+		{"TABLE IDENTIFIER(?)", "UNBOUND_SQL_PARAMETER", 1},
+		{"CREATE VIEW v AS TABLE IDENTIFIER(?)", "UNSUPPORTED_FEATURE", "sales"},
+	} {
+		if _, err := session.Exec(t.Context(), c.statement, c.value); err == nil || !strings.Contains(err.Error(), c.class) {
+			t.Errorf("%s with %v gave %v", c.statement, c.value, err)
+		}
+	}
+}
+
 func TestClosingAResultFreesTheSession(t *testing.T) {
 	session := open(t)
 	for batches := range 3 {

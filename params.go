@@ -15,7 +15,6 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
-	"github.com/gsql/gsql/logical/binder"
 	syntax "github.com/gsql/gsql/sql"
 )
 
@@ -26,8 +25,8 @@ import (
 // or a pointer to or a slice (ARRAY) of one of these.
 func Named(name string, value any) sql.NamedArg { return sql.Named(name, value) }
 
-func parameters(args []any) (binder.Params, error) {
-	params := binder.Params{Named: map[string]*expr.Literal{}}
+func parameters(args []any) (expr.Params, error) {
+	params := expr.Params{Named: map[string]*expr.Literal{}}
 	for i, arg := range args {
 		named, ok := arg.(sql.NamedArg)
 		if ok {

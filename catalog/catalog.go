@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gsql/gsql/catalog/internal/journal"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/stats"
@@ -73,6 +74,7 @@ type View struct {
 	// it also says which temporary views they may mean.
 	Database string
 	Zone     *time.Location // the session's zone when the view was made
+	Params   *expr.Params   // as Query.Params
 
 	settings map[string]string
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/datetime"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -52,6 +53,8 @@ type Query struct {
 	Zone     string   `json:"timeZone"`
 	// Settings has those of keptSettings that were not at their default.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Params are those of the statement that made a temporary view. If nil, the reader's hold.
+	Params *expr.Params `json:"-"`
 
 	place     *sqlerr.Source // in the script that made it; nil once it has been stored
 	temporary []string
@@ -143,7 +146,7 @@ func (o *Object) view(from scope) (*View, error) {
 	if inner.moment == 0 {
 		inner.moment = from.moment
 	}
-	v := &View{Source: q.place, Outputs: q.Outputs, Database: inner.encode(), Zone: zone, settings: q.Settings}
+	v := &View{Source: q.place, Outputs: q.Outputs, Database: inner.encode(), Zone: zone, Params: q.Params, settings: q.Settings}
 	if v.Source == nil {
 		v.Source = &sqlerr.Source{Name: "view " + SQLName(o.Name()), Text: q.Text}
 	}

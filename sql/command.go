@@ -138,6 +138,7 @@ func (c *cursor) refresh(at At) Statement {
 // storedQuery reads a query whose text is kept as well.
 func (c *cursor) storedQuery() (q *Query, text string, at Pos) {
 	text, at = c.remainingText(), c.here().Pos
+	c.parameterText = nil // the text is parsed again at each use
 	return c.query(), text, at
 }
 

@@ -214,16 +214,29 @@ func (c *cursor) spelledName() []string {
 	start := c.here().Pos
 	var text strings.Builder
 	for more := true; more; more = c.accept("||") || !c.done() {
-		if c.peek(0).kind != stringToken {
-			panic(c.unsupported("IDENTIFIER of anything but string literals"))
-		}
-		text.WriteString(c.stringValue())
+		text.WriteString(c.spelledPart())
 	}
 	parts, err := parse(&sqlerr.Source{Text: text.String()}, (*cursor).qualifiedName)
 	if err != nil {
 		panic(sqlerr.New("PARSE_SYNTAX_ERROR", "The argument of IDENTIFIER, %q, is not a name.", text.String()).At(start))
 	}
 	return parts
+}
+
+func (c *cursor) spelledPart() string {
+	if c.peek(0).kind == stringToken {
+		return c.stringValue()
+	}
+	refusal := c.unsupported("IDENTIFIER of anything but string literals and, outside a view, parameters")
+	p, ok := c.constant().(*Parameter)
+	if !ok || c.parameterText == nil {
+		panic(refusal)
+	}
+	text, ok := c.parameterText(p.Name, p.Index)
+	if !ok {
+		panic(sqlerr.New("UNBOUND_SQL_PARAMETER", "A parameter in IDENTIFIER needs a string as its value.").At(p.Pos))
+	}
+	return text
 }
 
 func (c *cursor) name() string {

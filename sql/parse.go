@@ -17,8 +17,15 @@ import (
 )
 
 // Parse reads one statement, which may end with a semicolon.
-func Parse(src *sqlerr.Source) (Statement, error) {
+func Parse(src *sqlerr.Source) (Statement, error) { return ParseWith(src, nil) }
+
+// ParameterText returns the string that :name, or else the ? at an index, stands for.
+type ParameterText func(name string, index int) (text string, ok bool)
+
+// ParseWith is Parse for a statement that may have parameters in IDENTIFIER.
+func ParseWith(src *sqlerr.Source, text ParameterText) (Statement, error) {
 	return parse(src, func(c *cursor) Statement {
+		c.parameterText = text
 		if c.done() {
 			panic(sqlerr.New("PARSE_EMPTY_STATEMENT", "The statement is empty.").At(c.here().Pos))
 		}
@@ -48,7 +55,8 @@ type parser struct {
 	src           *sqlerr.Source
 	tokenCount    int
 	operatorCount int
-	questionMarks []int // the offset of each `?`
+	questionMarks []int         // the offset of each `?`
+	parameterText ParameterText // nil where a name cannot depend on a parameter
 }
 
 func parse[T any](src *sqlerr.Source, read func(*cursor) T) (_ T, err error) {

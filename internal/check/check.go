@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/session"
 	"github.com/gsql/gsql/internal/session/command"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
-	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/sql"
 )
 
@@ -23,7 +23,7 @@ type Script struct{ Name, Text string }
 type Options struct {
 	Session session.Options
 	Conf    map[string]string
-	Params  binder.Params
+	Params  expr.Params
 	// Prelude comes before each script. Only its errors are reported.
 	Prelude []Script
 	// Expand fills in the ${variables} of a text, given the settings that have been made.
@@ -115,7 +115,7 @@ func (r *rehearsal) statement(ctx context.Context, st *statement, found *ledger)
 		return err
 	}
 	r.texts.add(st, st.expanded, 0)
-	if st.syntax, err = sql.Parse(st.expanded); err != nil {
+	if st.syntax, err = sql.ParseWith(st.expanded, r.Params.Text); err != nil {
 		return err
 	}
 	r.written.noteCTEs(st.syntax)

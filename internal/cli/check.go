@@ -20,7 +20,6 @@ import (
 	"github.com/gsql/gsql/internal/session"
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/units"
-	"github.com/gsql/gsql/logical/binder"
 )
 
 // errFindings ends gsql check with a failure that has already been explained.
@@ -85,7 +84,7 @@ func (c *config) checkOptions() (o advice.Options, err error) {
 	o = advice.Options{
 		Session: session.Options{Warehouse: cmp.Or(c.session.Warehouse, "gsql-warehouse"), Threads: cmp.Or(c.session.Threads, runtime.GOMAXPROCS(0)), MemoryLimit: limit},
 		Conf:    c.session.Conf,
-		Params:  binder.Params{Named: map[string]*expr.Literal{}},
+		Params:  expr.Params{Named: map[string]*expr.Literal{}},
 		Expand: func(ctx context.Context, src *gsql.Source, settings map[string]string) (*gsql.Source, error) {
 			return shell.Expand(ctx, src, gsql.Options{Conf: settings, MemoryLimit: limit}, c.variables)
 		},

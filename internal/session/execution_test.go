@@ -9,14 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
-	"github.com/gsql/gsql/logical/binder"
 )
 
 func mustPrepare(t *testing.T, s *Session, query string) *Statement {
 	t.Helper()
-	st, err := s.Prepare(t.Context(), &sqlerr.Source{Text: query}, binder.Params{})
+	st, err := s.Prepare(t.Context(), &sqlerr.Source{Text: query}, expr.Params{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,6 +68,23 @@ func TestBatchesOfLargeValuesHaveFewRows(t *testing.T) {
 		})
 		if err != nil || total != 600*50000 || heaviest > 2*vector.HeaviestBatch {
 			t.Errorf("%s: %d bytes, %d in one batch, %v", query, total, heaviest, err)
+		}
+	}
+}
+
+func TestLargeValuesAreNotMadeForAWholeBatch(t *testing.T) {
+	s := newSession(t, Options{Threads: 1, MemoryLimit: plentyOfMemory})
+	for _, query := range []string{
+		"SELECT sum(length(concat(id % 2, repeat('x', 49999)))) DIV 50000 FROM range(4000)",
+		"SELECT count(*) FROM range(4000) WHERE id < 0 OR concat(id, repeat('x', 50000)) > '0'",
+		"SELECT count_if(size(l) = 4000) FROM (SELECT collect_list(id) OVER () AS l FROM range(4000))",
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		wantRow(t, s, query, "[4000]")
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 64<<20 {
+			t.Errorf("%s allocated %d bytes", query, allocated)
 		}
 	}
 }

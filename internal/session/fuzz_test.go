@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/slt"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
-	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/optimizer"
 	"github.com/gsql/gsql/sql"
 )
@@ -90,7 +90,7 @@ func FuzzQuery(f *testing.F) {
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()
-		st, err := s.Prepare(ctx, &sqlerr.Source{Text: text}, binder.Params{})
+		st, err := s.Prepare(ctx, &sqlerr.Source{Text: text}, expr.Params{})
 		if err == nil {
 			err = st.Run(ctx, func(b *vector.Batch) error { b.Clone(); return nil })
 		}

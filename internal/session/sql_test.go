@@ -18,7 +18,6 @@ import (
 	"github.com/gsql/gsql/internal/types"
 	"github.com/gsql/gsql/internal/vector"
 	"github.com/gsql/gsql/logical"
-	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/optimizer"
 )
 
@@ -51,7 +50,7 @@ type result struct {
 }
 
 func run(ctx context.Context, s *Session, text string) (r result, err error) {
-	if r.statement, err = s.Prepare(ctx, &sqlerr.Source{Text: text}, binder.Params{}); err != nil {
+	if r.statement, err = s.Prepare(ctx, &sqlerr.Source{Text: text}, expr.Params{}); err != nil {
 		return r, err
 	}
 	r.fields = r.statement.Fields

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/report"
 	"github.com/gsql/gsql/internal/session/command"
@@ -29,7 +30,7 @@ type Statement struct {
 
 	session *Session
 	env     *function.Env
-	params  binder.Params
+	params  expr.Params
 	release func()
 
 	query    *Planned      // the statement's own query, or the last that its command ran
@@ -48,8 +49,8 @@ type Planned struct {
 }
 
 // Prepare plans a query, or runs any other statement. After a success, Run must be called once.
-func (s *Session) Prepare(ctx context.Context, src *sqlerr.Source, params binder.Params) (*Statement, error) {
-	parsed, err := sql.Parse(src)
+func (s *Session) Prepare(ctx context.Context, src *sqlerr.Source, params expr.Params) (*Statement, error) {
+	parsed, err := sql.ParseWith(src, params.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,7 @@ func (st *Statement) prepare(ctx context.Context, parsed sql.Statement) (err err
 	case *sql.Analyze:
 		return st.analyze(ctx, parsed)
 	}
-	runner := command.Runner{Catalog: st.session.catalog, Engine: engine{st}, DryRun: st.session.options.DryRun}
+	runner := command.Runner{Catalog: st.session.catalog, Engine: engine{st}, Params: st.params, DryRun: st.session.options.DryRun}
 	rows, err := runner.Run(ctx, parsed)
 	if rows != nil {
 		st.Fields, st.rows = rows.Fields, rows.Batch

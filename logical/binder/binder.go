@@ -17,17 +17,11 @@ import (
 	"github.com/gsql/gsql/stats"
 )
 
-// Params are the values of :name and of each ? in turn.
-type Params struct {
-	Named      map[string]*expr.Literal
-	Positional []*expr.Literal
-}
-
 type binder struct {
 	ctx     context.Context
 	catalog *catalog.Catalog
 	env     *function.Env
-	params  Params
+	params  expr.Params
 	query   *logical.Query
 
 	tables     map[string]*catalog.Relation // each is looked up once, so that a query sees one state of it
@@ -42,7 +36,7 @@ type binder struct {
 }
 
 // Bind returns the plan of a query, and every table and view that it reaches.
-func Bind(ctx context.Context, q *sql.Query, c *catalog.Catalog, env *function.Env, params Params) (plan *logical.Query, uses []*catalog.Relation, err error) {
+func Bind(ctx context.Context, q *sql.Query, c *catalog.Catalog, env *function.Env, params expr.Params) (plan *logical.Query, uses []*catalog.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	b := &binder{
 		ctx: ctx, catalog: c, env: env, params: params,

@@ -117,6 +117,10 @@ func (b *binder) expandView(view *catalog.View, name, key string, pos sqlerr.Pos
 		b.env.Zone, b.titles.Zone = view.Zone, view.Zone
 		b.env.Setting = view.Settings(env.Setting)
 	}
+	if view.Params != nil {
+		defer func(own expr.Params) { b.params = own }(b.params)
+		b.params = *view.Params
+	}
 	result := b.bindQuery(q, nil)
 	b.ctes, b.views.database, b.views.open, b.env = ctes, database, b.views.open[:len(b.views.open)-1], env
 	b.titles.Zone = env.Zone

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -34,6 +35,7 @@ type Engine interface {
 type Runner struct {
 	Catalog *catalog.Catalog
 	Engine  Engine
+	Params  expr.Params
 	// DryRun checks commands without reading rows or changing the disk. What they
 	// create or drop does so only in the catalog's memory.
 	DryRun bool

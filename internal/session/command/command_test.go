@@ -10,10 +10,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/session"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
-	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/sql"
 )
 
@@ -28,7 +28,7 @@ func run(t *testing.T, s *session.Session, script string) string {
 	var rows []string
 	for statement := range sql.Split("", script) {
 		rows = nil
-		st, err := s.Prepare(t.Context(), statement, binder.Params{})
+		st, err := s.Prepare(t.Context(), statement, expr.Params{})
 		if err == nil {
 			err = st.Run(t.Context(), func(b *vector.Batch) error {
 				for i := range b.Len {

@@ -91,6 +91,7 @@ func (r *Runner) defineView(ctx context.Context, s *sql.CreateView, name []strin
 			Suggest("Give the new view another name.")
 	}
 	view.Query = r.Catalog.NewQuery(excerpt(s.QueryText, s.QueryPos), fields, uses)
+	view.Query.Params = new(r.Params)
 	if !has[sql.Star](firstSelect(s.Query).Items) {
 		view.Query.Outputs = nil // the columns cannot shift, whereas a name made from an expression's text can change
 	}
