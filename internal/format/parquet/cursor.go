@@ -13,6 +13,9 @@ import (
 // levelStep bounds the levels that are decoded at once only to be skipped or counted.
 const levelStep = 4096
 
+// streamBuffer holds a step of a streamed page, and what is left of the step before.
+const streamBuffer = 96 << 10
+
 const badLevel encoding.Damage = "a level is out of range"
 
 // cursor reads one leaf column. It only moves forward, and only when values
@@ -107,7 +110,7 @@ func (c *cursor) openBody(h *pageHeader) {
 	c.view.verify(h, c.chunk)
 	page, b := &c.values.page, h.body(c.chunk.codec)
 	if source := c.streams.open(c.view, c.chunk, b); source != nil {
-		page.Buffer = reuse(page.Buffer, 3*minWholePage/2)
+		page.Buffer = reuse(page.Buffer, streamBuffer)
 		page.Stream(source, b.rawSize)
 		return
 	}

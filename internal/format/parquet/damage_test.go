@@ -5,7 +5,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
+
+	pq "github.com/apache/arrow-go/v18/parquet"
 
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/types"
@@ -88,6 +91,33 @@ func TestFileReplacedAfterOpen(t *testing.T) {
 	check(t, os.Remove(path))
 	_, err = readAll(table)
 	wantError(t, err, "FILE_NOT_EXIST", path)
+}
+
+// largeFile has pages that are streamed, and no checksums.
+func largeFile(t *testing.T, r *rand.Rand) []byte {
+	fields := []types.Field{{Name: "text", Type: types.String}, {Name: "number", Type: types.BigInt}}
+	b := vector.NewBatch(types.StructOf(fields...).Children())
+	for ; b.Len < maxWholePage/4; b.Len++ {
+		b.Columns[0].AppendValue(pick[any](r, nil, strconv.Itoa(r.Int())))
+		b.Columns[1].AppendValue(r.Int64N(1 << 40))
+	}
+	return encodeWithArrow(t, fields, b, append(randomArrowProperties(r, fields),
+		pq.WithCompression(codecNames[pick(r, "snappy", "snappy", "none", "gzip")].codec),
+		pq.WithDataPageSize(1<<20), pq.WithMaxRowGroupLength(1<<20))...)
+}
+
+func TestDamageInStreamedPages(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for range 6 {
+		intact, path := largeFile(t, r), save(t, nil)
+		for range 15 {
+			data := slices.Clone(intact)
+			for range 1 + r.IntN(20) {
+				data[r.IntN(1+r.IntN(len(data)))] = byte(r.Uint32())
+			}
+			readDamaged(t, path, data)
+		}
+	}
 }
 
 func FuzzPages(f *testing.F) {

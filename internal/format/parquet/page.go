@@ -49,7 +49,7 @@ func (h *pageHeader) end() int64 { return h.start + int64(h.size) }
 // body returns what follows the levels of a page of version 2, and all of any other.
 func (h *pageHeader) body(codec compress.Compression) body {
 	levels := h.repSize + h.defSize
-	b := body{h.start + int64(levels), h.size - levels, h.rawSize - levels, codec}
+	b := body{h.start + int64(levels), h.size - levels, h.rawSize - levels, codec, h.hasChecksum}
 	if h.uncompressed {
 		b.codec = uncompressed
 	}
@@ -138,7 +138,7 @@ type fileView struct {
 	start  int64
 	data   []byte
 
-	wholePage int // the size up to which a page is decompressed whole
+	columns int // the leaves that are read
 }
 
 func (w *fileView) close() error {

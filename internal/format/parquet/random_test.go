@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -154,6 +155,46 @@ func TestHugePagesAreStreamed(t *testing.T) {
 		pq.WithDataPageVersion(pq.DataPageV2), pq.WithDataPageSize(100<<20), pq.WithDictionaryDefault(false),
 		pq.WithEncodingFor("text", pq.Encodings.DeltaByteArray), pq.WithEncodingFor("wide", pq.Encodings.ByteStreamSplit),
 		pq.WithEncodingFor("coded", pq.Encodings.DeltaBinaryPacked)), fields, b)
+}
+
+func TestHugePagesAreEnteredOncePerWorker(t *testing.T) {
+	v := vector.New(types.Int)
+	v.Resize(8 * minCutRows)
+	fields, b := []types.Field{{Name: "n", Type: v.Type}}, &vector.Batch{Columns: []*vector.Vector{v}, Len: v.Len}
+	for pageSize, want := range map[int64]int{64 << 10: 8, 100 << 20: 2} {
+		data := encodeWithArrow(t, fields, b, pq.WithCompression(codecNames["snappy"].codec), pq.WithDictionaryDefault(false), pq.WithDataPageSize(pageSize))
+		if got := open(t, source.Options{Threads: 2}, save(t, data)).Splits(); got != want {
+			t.Errorf("pages of %d bytes gave %d splits, want %d", pageSize, got, want)
+		}
+	}
+}
+
+func TestWideTableHoldsLittlePerColumn(t *testing.T) {
+	const columns, rows = 200, 1 << 16
+	v := vector.New(types.BigInt)
+	v.Resize(rows)
+	var fields []types.Field
+	for i := range columns {
+		fields = append(fields, types.Field{Name: fmt.Sprint("c", i), Type: v.Type})
+	}
+	b := &vector.Batch{Columns: slices.Repeat([]*vector.Vector{v}, columns), Len: rows}
+	table := open(t, source.Options{}, save(t, encode(t, fields, map[string]string{"parquet.enable.dictionary": "false"}, b)))
+	all, _ := allColumns(table)
+	r := table.NewReader(all, 1024)
+	check(t, r.Open(context.Background(), 0))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for n, _ := r.Next(); n > 0; n, _ = r.Next() {
+		for _, column := range all {
+			_, err := r.Read(column, nil)
+			check(t, err)
+		}
+	}
+	runtime.ReadMemStats(&after)
+	if perColumn := (after.TotalAlloc - before.TotalAlloc) / columns; perColumn > 2*streamBuffer {
+		t.Errorf("a column with a page of %d bytes allocated %d", 8*rows, perColumn)
+	}
+	check(t, r.Close())
 }
 
 // compareScan reads as the engine does: splits in any order, and only some rows of some batches.

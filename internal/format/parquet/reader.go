@@ -10,8 +10,12 @@ import (
 	"github.com/gsql/gsql/internal/vector"
 )
 
-// maxBatchBytes is what a batch of large values should hold, going by their mean size.
-const maxBatchBytes = 4 << 20
+const (
+	// maxBatchBytes is what a batch of large values should hold, going by their mean size.
+	maxBatchBytes = 4 << 20
+	// cachedBytes keeps a batch's strings and nested values in the cache, as long as it has minCachedRows.
+	cachedBytes, minCachedRows = 512 << 10, 256
+)
 
 type reader struct {
 	table     *table
@@ -62,7 +66,8 @@ func (r *reader) Open(ctx context.Context, split int) (err error) {
 	for _, c := range r.cursors {
 		c.open(&group.chunks[c.leaf.leaf], s.from)
 	}
-	r.step = int(max(min(float64(r.batchSize), maxBatchBytes/r.rowBytes(group.rows)), 1))
+	cachedRows := max(cachedBytes/max(r.variableBytes, 1), minCachedRows)
+	r.step = int(max(min(float64(r.batchSize), cachedRows, maxBatchBytes/r.rowBytes(group.rows)), 1))
 	r.group, r.start, r.end, r.rows = group.rowGroup, s.from, s.to, 0
 	return ctx.Err()
 }
@@ -85,7 +90,7 @@ func (r *reader) bind(l *layout) {
 		}
 	}
 	r.layout = l
-	r.view.wholePage = min(max(wholePageBudget/max(len(r.cursors), 1), minWholePage), maxWholePage)
+	r.view.columns = len(r.cursors)
 }
 
 func (r *reader) bindPart(l *layout, n *node, t *types.Type) *part {

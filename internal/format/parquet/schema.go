@@ -113,6 +113,9 @@ func (l *layout) value(n schema.Node, at levels) *node {
 	return v
 }
 
+// maxIntegerDigits is the longest decimal that Parquet stores as an integer.
+const maxIntegerDigits = 18
+
 var errVariant = sqlerr.Unsupported("the type VARIANT")
 
 var physicalTypes = map[pq.Type]*types.Type{
@@ -146,11 +149,13 @@ func (n *node) describeLeaf(p *schema.PrimitiveNode) {
 	case schema.DateLogicalType:
 		n.leafType = types.Date
 	case schema.IntLogicalType:
+		// arrow-go has checked the physical type, but takes any width up to 32 for INT32.
+		encoding.Check(slices.Contains([]int8{8, 16, 32, 64}, logical.BitWidth()), badFooter)
 		n.leafType, n.unsigned = integerType(int(logical.BitWidth()), logical.IsSigned()), !logical.IsSigned()
 	case schema.DecimalLogicalType:
 		if precision, scale := int(logical.Precision()), int(logical.Scale()); precision > types.MaxPrecision {
 			n.refusal = refuse("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION")
-		} else if precision < 1 || scale < 0 || scale > precision {
+		} else if precision < 1 || scale < 0 || scale > precision || n.rawType().IsIntegral() && precision > maxIntegerDigits {
 			panic(badFooter)
 		} else {
 			n.leafType = types.Decimal(precision, scale)

@@ -133,6 +133,16 @@ func TestForeignTypes(t *testing.T) {
 	wantColumns(t, open(t, declared(types.BigInt), nanos), vector.Of(types.BigInt, int64(1)))
 }
 
+func TestDecimalTooLongForItsInteger(t *testing.T) {
+	leaf, err := schema.NewPrimitiveNodeConverted("c", pq.Repetitions.Required, pq.Types.Int64, schema.ConvertedTypes.Decimal, 0, 19, 0, -1)
+	check(t, err)
+	func() {
+		defer catch(&err, "", inFooter)
+		new(node).describeLeaf(leaf)
+	}()
+	wantError(t, err, string(badFooter))
+}
+
 func TestLegacyCalendar(t *testing.T) {
 	julian := []int32{-719164, -171596, firstGregorianDay - 1, firstGregorianDay}
 	day := datetime.DaysFromCivil

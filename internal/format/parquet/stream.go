@@ -16,11 +16,13 @@ import (
 )
 
 const (
-	// A page is decompressed whole if it fits its column's share of wholePageBudget,
-	// kept within these bounds. A larger one is decompressed as it is read.
-	wholePageBudget            = 16 << 20
+	// wholePageBudget is shared by a reader's columns for pages that are decompressed whole.
+	wholePageBudget = 16 << 20
+	// Below minWholePage a stream saves no memory, and above maxWholePage a whole page leaves the cache.
 	minWholePage, maxWholePage = 64 << 10, 256 << 10
-	// maxWholeWithHistory takes their place for codecs whose streams keep megabytes of history.
+	// maxWholeChecked is higher, because a streamed page is read once more for its checksum.
+	maxWholeChecked = 2 << 20
+	// maxWholeWithHistory is for codecs whose streams keep megabytes of history, and heeds no budget.
 	maxWholeWithHistory = 8 << 20
 	// maxZstdHistory is what Zstandard's highest level uses.
 	maxZstdHistory = 128 << 20
@@ -31,6 +33,16 @@ type body struct {
 	start         int64
 	size, rawSize int
 	codec         compress.Compression
+	hasChecksum   bool
+}
+
+// isSmall reports whether the body is best decompressed whole, by one of so many columns.
+func (b body) isSmall(columns int) bool {
+	limit := maxWholePage
+	if b.hasChecksum {
+		limit = maxWholeChecked
+	}
+	return b.rawSize <= min(limit, max(wholePageBudget/columns, minWholePage))
 }
 
 // pageStreams holds a column's decompressors from one page to the next.
@@ -41,7 +53,7 @@ type pageStreams struct {
 
 // open returns nil if the body is to be decompressed whole.
 func (s *pageStreams) open(w *fileView, c *chunk, b body) encoding.Source {
-	if b.rawSize <= w.wholePage {
+	if b.isSmall(w.columns) {
 		return nil
 	}
 	stored := io.NewSectionReader(w.handle, b.start, int64(b.size))

@@ -85,12 +85,11 @@ func (d *valueDecoder) setPlain(e pq.Encoding, limit int) {
 }
 
 func (d *valueDecoder) rewriter(e pq.Encoding, limit int) encoding.Appender {
-	if e == pq.Encodings.Plain {
-		return encoding.PlainBits(&d.page)
-	}
-	switch in, raw := encoding.Input(d.page.Take(d.page.Len())), d.raw.Type; {
+	switch in, raw := &d.page, d.raw.Type; {
+	case e == pq.Encodings.Plain:
+		return encoding.PlainBits(in)
 	case e == pq.Encodings.RLE && raw == types.Boolean:
-		return encoding.RunBits(in.Prefixed())
+		return encoding.RunBits(in)
 	case e == pq.Encodings.DeltaBinaryPacked && raw.IsIntegral():
 		return encoding.DeltaInts(in, limit, d.width)
 	case e == pq.Encodings.DeltaLengthByteArray && d.width == 0:

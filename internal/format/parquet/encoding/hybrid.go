@@ -55,9 +55,9 @@ func (h *Hybrid) advance(n int) int {
 // nextRun starts a run, or the next piece of a packed run that is not all in memory.
 func (h *Hybrid) nextRun() {
 	const headerAndGroup = binary.MaxVarintLen64 + 32
-	if len(h.rest) < headerAndGroup && h.page != nil && h.page.end < h.page.size {
+	if len(h.rest) < headerAndGroup && h.page != nil {
 		h.page.Ready = h.rest
-		h.page.load(0, min(headerAndGroup, h.page.Len()))
+		h.page.prepare(headerAndGroup)
 		h.rest = h.page.Ready
 	}
 	if h.groups == 0 {

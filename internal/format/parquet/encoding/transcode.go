@@ -16,38 +16,69 @@ const badDelta Damage = "its delta encoding is malformed"
 
 // deltas reads DELTA_BINARY_PACKED.
 type deltas struct {
-	in                       Input
+	in                       *Window
+	kept                     *[]byte // if not nil, it gets all that is read
 	miniblocks, perMiniblock int
 	left                     int // the values after the current miniblock
 	value, least             int64
-	widths                   []byte // of the block's other miniblocks
+	widths                   []byte // of the block's miniblocks
+	miniblock                int    // the place in widths of the next one
 
 	packed           []byte // the current miniblock, with Padding
 	width, at, count int
 }
 
-func newDeltas(in Input, limit int) *deltas {
-	blockSize, miniblocks, count := in.uvarint(), in.uvarint(), in.uvarint()
+func newDeltas(in *Window, limit int, kept *[]byte) *deltas {
+	d := &deltas{in: in, kept: kept, packed: make([]byte, Padding)}
+	blockSize, miniblocks, count := number(d, (*Input).uvarint), number(d, (*Input).uvarint), number(d, (*Input).uvarint)
 	Check(blockSize <= math.MaxInt32 && miniblocks > 0 && miniblocks <= blockSize, badDelta)
 	Check(blockSize%(8*miniblocks) == 0 && count <= uint64(limit), badDelta)
-	d := &deltas{miniblocks: int(miniblocks), perMiniblock: int(blockSize / miniblocks), value: in.zigzag()}
+	d.miniblocks, d.perMiniblock = int(miniblocks), int(blockSize/miniblocks)
 	// The first value is like a miniblock of one difference of 0.
-	d.in, d.packed, d.count = in, in[:Padding], min(int(count), 1)
+	d.value, d.count = number(d, (*Input).zigzag), min(int(count), 1)
 	d.left = int(count) - d.count
 	return d
 }
 
-func (d *deltas) nextMiniblock() {
-	if len(d.widths) == 0 {
-		d.least = d.in.zigzag()
-		d.widths = d.in.Take(d.miniblocks)
+// takeDeltas passes the values and returns a reader of a copy, so that what follows them can be read alongside.
+func takeDeltas(in *Window, limit int) *deltas {
+	var kept []byte
+	for d := newDeltas(in, limit, &kept); d.left > 0; {
+		d.nextMiniblock()
 	}
-	d.width, d.widths = int(d.widths[0]), d.widths[1:]
+	return newDeltas(&Window{Ready: slices.Grow(kept, Padding)}, limit, nil)
+}
+
+func (d *deltas) take(n int) []byte {
+	taken := d.in.Take(n)
+	if d.kept != nil {
+		*d.kept = append(*d.kept, taken...)
+	}
+	return taken
+}
+
+// number takes one variable-length number, and returns what decode makes of it.
+func number[T int64 | uint64](d *deltas, decode func(*Input) T) T {
+	d.in.prepare(binary.MaxVarintLen64)
+	ready := d.in.Ready
+	n := decode(&d.in.Ready)
+	size := len(ready) - len(d.in.Ready)
+	d.in.Ready = ready
+	d.take(size)
+	return n
+}
+
+func (d *deltas) nextMiniblock() {
+	if d.miniblock == len(d.widths) {
+		d.least = number(d, (*Input).zigzag)
+		d.widths, d.miniblock = append(d.widths[:0], d.take(d.miniblocks)...), 0
+	}
+	d.width = int(d.widths[d.miniblock])
 	Check(d.width <= 64, badDelta)
-	d.at, d.count = 0, min(d.perMiniblock, d.left)
+	d.miniblock, d.at, d.count = d.miniblock+1, 0, min(d.perMiniblock, d.left)
 	d.left -= d.count
 	// Some writers leave out the unused end of the last miniblock.
-	packed := d.in.Take(max((d.count*d.width+7)/8, min(d.perMiniblock/8*d.width, len(d.in))))
+	packed := d.take(max((d.count*d.width+7)/8, min(d.perMiniblock/8*d.width, d.in.Len())))
 	d.packed = packed[:len(packed)+Padding]
 }
 
@@ -67,18 +98,9 @@ func (d *deltas) next() int64 {
 	return d.value
 }
 
-// after returns the input that follows the last value.
-func (d *deltas) after() Input {
-	ahead := *d
-	for ahead.left > 0 {
-		ahead.nextMiniblock()
-	}
-	return ahead.in
-}
-
 // DeltaInts rewrites at most limit DELTA_BINARY_PACKED integers of 4 or 8 bytes.
-func DeltaInts(in Input, limit, width int) Appender {
-	values := newDeltas(in, limit)
+func DeltaInts(in *Window, limit, width int) Appender {
+	values := newDeltas(in, limit, nil)
 	return func(dst []byte) []byte {
 		for i := 0; i < pieceValues && values.more(); i++ {
 			dst = binary.LittleEndian.AppendUint64(dst, uint64(values.next()))[:len(dst)+width]
@@ -88,9 +110,8 @@ func DeltaInts(in Input, limit, width int) Appender {
 }
 
 // DeltaLengths rewrites at most limit values of DELTA_LENGTH_BYTE_ARRAY.
-func DeltaLengths(in Input, limit int) Appender {
-	lengths := newDeltas(in, limit)
-	in = lengths.after()
+func DeltaLengths(in *Window, limit int) Appender {
+	lengths := takeDeltas(in, limit)
 	return func(dst []byte) []byte {
 		for end := len(dst) + windowStep; len(dst) < end && lengths.more(); {
 			value := in.Take(int(int32(lengths.next())))
@@ -101,11 +122,9 @@ func DeltaLengths(in Input, limit int) Appender {
 }
 
 // DeltaStrings rewrites at most limit values of DELTA_BYTE_ARRAY. width is that of every value, or 0 if it varies.
-func DeltaStrings(in Input, limit, width int) Appender {
-	prefixes := newDeltas(in, limit)
-	suffixes := newDeltas(prefixes.after(), limit)
+func DeltaStrings(in *Window, limit, width int) Appender {
+	prefixes, suffixes := takeDeltas(in, limit), takeDeltas(in, limit)
 	Check(prefixes.left == suffixes.left, badDelta)
-	in = suffixes.after()
 	var value []byte
 	return func(dst []byte) []byte {
 		for end := len(dst) + windowStep; len(dst) < end && prefixes.more(); {
@@ -123,7 +142,8 @@ func DeltaStrings(in Input, limit, width int) Appender {
 }
 
 // SplitStreams rewrites BYTE_STREAM_SPLIT values of width bytes.
-func SplitStreams(in Input, width int) Appender {
+func SplitStreams(page *Window, width int) Appender {
+	in := page.Take(page.Len())
 	Check(len(in)%width == 0, CutOff)
 	done, count := 0, len(in)/width
 	return func(dst []byte) []byte {
@@ -148,8 +168,8 @@ func PlainBits(page *Window) Appender {
 }
 
 // RunBits rewrites RLE booleans as a byte each.
-func RunBits(in Input) Appender {
-	runs := NewHybrid(in, 1)
+func RunBits(page *Window) Appender {
+	runs := NewHybrid(page.Prefixed(), 1)
 	var piece Bitmap
 	return func(dst []byte) []byte {
 		for end := len(dst) + pieceValues; len(dst) < end && runs.More(); {

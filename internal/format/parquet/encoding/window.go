@@ -79,6 +79,13 @@ func (w *Window) load(skip, need int) {
 	w.Ready = w.Buffer[len(w.Buffer)-(w.end-from):]
 }
 
+// prepare makes n bytes ready, or all if fewer are left.
+func (w *Window) prepare(n int) {
+	if n = min(n, w.Len()); n > len(w.Ready) {
+		w.load(0, n)
+	}
+}
+
 // Take reads n bytes, which are valid until the next call.
 func (w *Window) Take(n int) []byte {
 	if n > len(w.Ready) {
