@@ -17,6 +17,8 @@ type groupTable struct {
 	states []function.Accumulator
 	feeds  []*feed
 	meter  memory.Meter
+	// add takes in a batch of the aggregate's input.
+	add consumer
 
 	spillTo  *exchange
 	overflow *sender // set once the table is frozen
@@ -63,11 +65,15 @@ func (r *aggregation) newTable(spillTo *exchange) *groupTable {
 		}
 		feeds[key].measures, feeds[key].args = append(feeds[key].measures, i), append(feeds[key].args, args[1:]...)
 	}
+	scale := &eval.Scale{}
 	for _, f := range t.feeds {
 		if f.program = eval.Compile(layout, f.args...); f.condition != nil {
 			f.filter = eval.CompilePredicate(layout, expr.Conjuncts(f.condition)...)
+			scale.Include(&f.filter.Scale)
 		}
+		scale.Include(&f.program.Scale)
 	}
+	t.add = paced(scale, t.addPiece)
 	return t
 }
 
@@ -109,8 +115,7 @@ func (t *groupTable) stateSize() (size int64) {
 	return size
 }
 
-// add takes in a batch of the aggregate's input.
-func (t *groupTable) add(w *worker, b *vector.Batch) (err error) {
+func (t *groupTable) addPiece(w *worker, b *vector.Batch) (err error) {
 	if t.sealed {
 		return t.overflow.send(w, b, nil)
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // A batch of large values has to have fewer rows. Files see to that themselves, but
-// a join, a sort or a generator may point many rows at large values, and a
-// projection may make them.
+// a join, a sort or a generator may point many rows at large values, and an
+// expression may make them.
 
 func isHeavy(b *vector.Batch) bool { return b.Weight() > vector.HeaviestBatch/2 }
 
@@ -41,9 +41,9 @@ func selectInPieces(predicate *eval.Predicate, b *vector.Batch) (rows []uint32, 
 	return rows, err
 }
 
-// paced gives compute, which runs the program, a few rows at first, and more as far as their values stay light.
-func paced(program *eval.Program, compute consumer) consumer {
-	if !program.MayGrow() {
+// paced gives compute a few rows at first, and more as far as the values that it makes stay light.
+func paced(scale *eval.Scale, compute consumer) consumer {
+	if !scale.MayGrow() {
 		return compute
 	}
 	const firstStep, growth = 4, 8
@@ -62,7 +62,7 @@ func paced(program *eval.Program, compute consumer) consumer {
 				return err
 			}
 			from += rows.Len
-			step = max(1, min(growth*step, int(vector.HeaviestBatch*int64(rows.Len)/max(program.Weight(), 1))))
+			step = max(1, min(growth*step, int(vector.HeaviestBatch*int64(rows.Len)/max(scale.TakeWeight(), 1))))
 		}
 		return nil
 	}

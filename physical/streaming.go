@@ -25,7 +25,7 @@ func (f *filter) run(x *execution, out consumer) error {
 	places := input.places(f.columns)
 	return x.pull(&f.node, f.inputs[0], evaluating(x, conditions, func() consumer {
 		predicate, wanted, kept := eval.CompilePredicate(input.layout(), conditions...), &vector.Batch{}, vector.NewBatch(expr.Types(f.columns))
-		return func(w *worker, b *vector.Batch) error {
+		return paced(&predicate.Scale, func(w *worker, b *vector.Batch) error {
 			rows, err := predicate.Select(b)
 			if err != nil || len(rows) == 0 {
 				return err
@@ -35,7 +35,7 @@ func (f *filter) run(x *execution, out consumer) error {
 			}
 			kept.Select(wanted, rows)
 			return out(w, kept)
-		}
+		})
 	}))
 }
 
@@ -75,7 +75,7 @@ func computing(layout eval.Layout, values []expr.Expr, out consumer) consumer {
 		result.Len = b.Len
 		return out(w, result)
 	}
-	return paced(program, compute)
+	return paced(&program.Scale, compute)
 }
 
 // expand gives each row once for each of several projections.

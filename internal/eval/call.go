@@ -23,6 +23,7 @@ type call struct {
 	args   []*step
 	inputs []*vector.Vector
 	out    *vector.Vector
+	whole  *vector.Vector // the results of several kernel calls
 	pos    sqlerr.Pos
 	atOnce int // the most rows of one kernel call
 
@@ -43,7 +44,7 @@ type entryResults struct {
 }
 
 func newCall(e expr.Expr, kernel function.Kernel, args []*step, traits function.Traits, pos sqlerr.Pos) *call {
-	c := &call{kernel: kernel, args: args, inputs: make([]*vector.Vector, len(args)), out: vector.New(e.Type()), pos: pos}
+	c := &call{kernel: kernel, args: args, inputs: make([]*vector.Vector, len(args)), out: vector.New(e.Type()), whole: vector.New(e.Type()), pos: pos}
 	c.strict = traits&function.Strict != 0 || (expr.Match(e, "in") != nil && args[0].constant == nil)
 	count, repeated := 0, int64(1)
 	for _, arg := range args {
@@ -68,8 +69,8 @@ func (c *call) run(f frame) (*vector.Vector, error) {
 		}
 	}
 	if f.n > c.atOnce {
-		whole := vector.New(c.out.Type)
-		return whole, sqlerr.Place(c.runInPieces(whole, f.n, (*step).flat), c.pos)
+		c.whole.Reset()
+		return c.whole, sqlerr.Place(c.runInPieces(c.whole, f.n, (*step).flat), c.pos)
 	}
 	for i, arg := range c.args {
 		c.inputs[i] = arg.flat()
@@ -183,6 +184,7 @@ func (p *Program) lambda(l *expr.Lambda) function.Lambda {
 	captured := expr.Used(l).Sorted()
 	sources := expr.Map(expr.List(captured), p.compile)
 	body := Compile(LayoutOf(append(captured, l.Params...)), l.Body)
+	p.Include(&body.Scale)
 	batch, empty := vector.NewBatch(expr.Types(captured)), vector.New(l.Type())
 	return func(params []*vector.Vector, rows []uint32) (*vector.Vector, error) {
 		if len(rows) == 0 {

@@ -13,7 +13,11 @@ type branch struct {
 	rows    []uint32
 }
 
-func (p *Program) branch(e expr.Expr) *branch { return &branch{program: Compile(p.layout, e)} }
+func (p *Program) branch(e expr.Expr) *branch {
+	b := &branch{program: Compile(p.layout, e)}
+	p.Include(&b.program.Scale)
+	return b
+}
 
 // run computes the branch for the given positions within f.
 func (b *branch) run(f frame, positions []uint32) (*vector.Vector, error) {

@@ -8,6 +8,7 @@ import (
 // Predicate finds the rows for which a list of conditions all hold. Each
 // condition sees only the rows that passed those before it.
 type Predicate struct {
+	Scale
 	terms   []*Program
 	passing []uint32
 	rows    []uint32
@@ -15,7 +16,11 @@ type Predicate struct {
 
 // CompilePredicate prepares conditions for batches of the given layout.
 func CompilePredicate(layout Layout, conditions ...expr.Expr) *Predicate {
-	return &Predicate{terms: expr.Map(conditions, func(e expr.Expr) *Program { return Compile(layout, e) })}
+	p := &Predicate{terms: expr.Map(conditions, func(e expr.Expr) *Program { return Compile(layout, e) })}
+	for _, term := range p.terms {
+		p.Include(&term.Scale)
+	}
+	return p
 }
 
 // Select returns the rows of b that pass, in order. They are valid until the next call.

@@ -28,12 +28,12 @@ func LayoutOf(columns []*expr.Column) Layout {
 // Program computes a list of expressions, each shared part once. It keeps
 // buffers, so it belongs to one worker.
 type Program struct {
+	Scale
 	layout  Layout
 	exprs   []expr.Expr // nil once their careful form has been tried
 	steps   []*step
 	known   map[string]*step
 	outputs []*step
-	growing []*step
 	results []*vector.Vector
 }
 
@@ -83,6 +83,7 @@ func (p *Program) Run(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) 
 	if rows == nil {
 		f.n = b.Len
 	}
+	p.weight = 0
 	for _, s := range p.steps {
 		value, err := s.run(f)
 		if err != nil && p.becomeCareful() {
@@ -91,7 +92,9 @@ func (p *Program) Run(b *vector.Batch, rows []uint32) ([]*vector.Vector, error) 
 		if err != nil {
 			return nil, err
 		}
-		s.value, s.decoded = value, nil
+		if s.value, s.decoded = value, nil; s.grows {
+			p.weight += value.Weight()
+		}
 	}
 	for i, s := range p.outputs {
 		p.results[i] = s.value
@@ -123,17 +126,6 @@ func (p *Program) RunFlat(b *vector.Batch, rows []uint32) ([]*vector.Vector, err
 
 // Flat returns value i of the last run, flat.
 func (p *Program) Flat(i int) *vector.Vector { return p.outputs[i].flat() }
-
-// MayGrow reports whether the program makes strings or nested values, whose size is unknown until it has run.
-func (p *Program) MayGrow() bool { return len(p.growing) > 0 }
-
-// Weight returns about how many bytes of those the last run made.
-func (p *Program) Weight() (weight int64) {
-	for _, s := range p.growing {
-		weight += s.value.Weight()
-	}
-	return weight
-}
 
 // Value computes an expression that needs no row.
 func Value(e expr.Expr) (value any, err error) {
@@ -178,8 +170,8 @@ func (s *step) setConstant(one *vector.Vector) {
 
 func (p *Program) compile(e expr.Expr) *step {
 	s := p.stepFor(e)
-	if len(e.Args()) > 0 && e.Type().Width() == 0 && s.constant == nil && !s.grows {
-		s.grows, p.growing = true, append(p.growing, s)
+	if len(e.Args()) > 0 && e.Type().Width() == 0 && s.constant == nil {
+		s.grows, p.grows = true, true
 	}
 	return s
 }

@@ -40,7 +40,7 @@ func (c *Calculator) aggregate(out *vector.Vector, f logical.WindowFunction, arg
 		err = a.byGrowing()
 	}
 	if err == nil {
-		out.AppendRows(a.results, a.of)
+		out.Select(a.results, a.of)
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (c *Calculator) shift(out *vector.Vector, f logical.WindowFunction, values,
 			}
 		}
 	})
-	out.AppendRows(choices, picks)
+	out.Select(choices, picks)
 }
 
 func (c *Calculator) nthValue(out *vector.Vector, f logical.WindowFunction, values *vector.Vector) {
@@ -58,5 +58,5 @@ func (c *Calculator) nthValue(out *vector.Vector, f logical.WindowFunction, valu
 			picks[row] = uint32(values.Len)
 		}
 	}
-	out.AppendRows(choices, picks)
+	out.Select(choices, picks)
 }

@@ -74,7 +74,7 @@ func (a *aggregator) compute(out *vector.Vector) {
 		a.picks = append(a.picks, uint32(a.results.Len+a.pending-1))
 	}
 	a.flush()
-	out.AppendRows(a.results, a.picks)
+	out.Select(a.results, a.picks)
 }
 
 func (a *aggregator) addFrame(from, to int) {

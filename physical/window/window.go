@@ -47,7 +47,8 @@ func New(spec Spec) *Calculator {
 	return &Calculator{Spec: spec, programs: map[expr.Expr]*eval.Program{}}
 }
 
-// Compute returns a column for each function. The rows are flat, sorted, and whole partitions.
+// Compute returns a column for each function, encoded where rows may share a large value.
+// The rows are flat, sorted, and whole partitions.
 func (c *Calculator) Compute(rows *vector.Batch) ([]*vector.Vector, error) {
 	c.rows, c.changes = rows, vector.Extended(c.changes[:0], rows.Len)
 	c.partitions = c.boundaries(c.partitions, c.Partition)
