@@ -34,7 +34,7 @@ func (t *fittedTable) add(b *vector.Batch) error {
 	return nil
 }
 
-func (t *fittedTable) finish() (err error) {
+func (t *fittedTable) finish() error {
 	rows := t.head
 	if t.out.HiddenRows = t.out.Rows - int64(len(t.head)+len(t.tail)); t.out.HiddenRows > 0 {
 		rows = append(rows, slices.Repeat([]string{ellipsis}, len(t.header)))
@@ -48,8 +48,7 @@ func (t *fittedTable) finish() (err error) {
 			rows[r] = t.cut(row, widths)
 		}
 	}
-	t.out.buf, err = t.draw(rows)
-	return err
+	return (&wholeTable{grid: t.grid, held: rows}).finish()
 }
 
 // share divides the terminal among as many of the first columns as fit. Numbers are never cut.

@@ -3,9 +3,11 @@ package output
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -76,6 +78,13 @@ func (g *grid) widths(rows [][]string) []int {
 		}
 	}
 	return widths
+}
+
+// canDraw reports whether tablewriter would align the rows. It adds up the widths of
+// runes, which is wrong where several make one character, as in many emoji.
+func (g *grid) canDraw(rows [][]string) bool {
+	isMismeasured := func(cell string) bool { return twwidth.Width(cell) != width([]byte(cell)) }
+	return !slices.ContainsFunc(slices.Concat(g.header, slices.Concat(rows...)), isMismeasured)
 }
 
 // draw returns the rows in their frame, under the header. It paints the cells in place.

@@ -28,11 +28,11 @@ func newJSONLines(out *sink, rows Rows) *jsonLines {
 
 func (j *jsonLines) add(b *vector.Batch) error {
 	for i := range b.Len {
-		line := append(j.out.buf, '{')
+		j.out.buf = append(j.out.buf, '{')
 		for c, column := range b.Columns {
-			line = j.encoder.append(append(line, j.keys[c]...), column, i)
+			j.out.buf = j.encoder.append(append(j.out.buf, j.keys[c]...), column, i)
 		}
-		j.out.buf = append(line, '}')
+		j.out.buf = append(j.out.buf, '}')
 		if err := j.out.endLine(); err != nil {
 			return err
 		}

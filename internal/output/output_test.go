@@ -125,6 +125,14 @@ func TestFormulas(t *testing.T) {
 	}
 }
 
+func TestJoinedCharactersAreAligned(t *testing.T) {
+	const family = "👩\u200d👩\u200d👧"
+	for _, o := range []Options{{}, {MaxRows: 4, MaxWidth: 40}} {
+		got, _ := printed(t, rowsOf(1, vector.Of(types.String, family, "abc")), o)
+		expect(t, got, "+-----+\n| a   |\n+-----+\n| "+family+"  |\n| abc |\n+-----+\n")
+	}
+}
+
 func TestStreamedTableLooksLikeADrawnOne(t *testing.T) {
 	columns := []*vector.Vector{vector.Of(types.String, "日本", nil, " x"), vector.Of(types.Int, int32(1), int32(200), nil)}
 	for _, color := range []bool{false, true} {

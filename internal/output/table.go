@@ -92,13 +92,12 @@ func (t *wholeTable) pad(c int, cell []byte, isHeader bool) {
 	} else if t.color && string(cell) == nullCell {
 		cell = []byte(Dim.Paint(nullCell, true))
 	}
-	line := append(t.out.buf, '|', ' ')
+	first, second := cell, gap
 	if t.numeric[c] {
-		line = append(append(line, gap...), cell...)
-	} else {
-		line = append(append(line, cell...), gap...)
+		first, second = gap, cell
 	}
-	t.out.buf = append(line, ' ')
+	t.out.buf = append(t.out.buf, '|', ' ')
+	t.out.buf = append(append(append(t.out.buf, first...), second...), ' ')
 }
 
 func (t *wholeTable) endRow() error {
@@ -114,7 +113,7 @@ func (t *wholeTable) rule() {
 }
 
 func (t *wholeTable) finish() (err error) {
-	if t.padTo == nil && t.heldCells() <= drawnCells && t.heldBytes <= drawnCells*maxPadding {
+	if t.padTo == nil && t.heldCells() <= drawnCells && t.heldBytes <= drawnCells*maxPadding && t.canDraw(t.held) {
 		t.out.buf, err = t.draw(t.held)
 		return err
 	}
