@@ -33,6 +33,10 @@ const (
 	codeUnauthenticated  = "16"
 )
 
+// errEnded follows the last response of a call that succeeded. io.EOF would not do,
+// since a broken connection can give that too.
+var errEnded = errors.New("the call has ended")
+
 // A channel makes gRPC calls over net/http's HTTP/2. It follows no redirect, uses no
 // proxy, and repeats no call. After a lost connection the next call makes a new one.
 type channel struct {
@@ -112,7 +116,7 @@ func (ch *channel) open(ctx context.Context, name string, request message) (*str
 	r.Header.Set("Content-Type", grpcContentType)
 	r.Header.Set("Te", "trailers")
 	r.Header.Set("User-Agent", ch.userAgent)
-	response, err := ch.transport.RoundTrip(r)
+	response, err := ch.transport.RoundTrip(r) //nolint:bodyclose // the stream closes it
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +143,7 @@ func httpFailure(response *http.Response) error {
 	return &statusError{code: code, message: "the answer is HTTP " + response.Status + ", and not gRPC"}
 }
 
-// next returns a response, which is valid until the next call, or io.EOF after the last.
+// next returns a response, which is valid until the next call, or errEnded after the last.
 func (s *stream) next() (fields, error) {
 	var prefix [prefixBytes]byte
 	switch _, err := io.ReadFull(s.response.Body, prefix[:]); {
@@ -157,7 +161,7 @@ func (s *stream) next() (fields, error) {
 	}
 	s.buffer.Reset()
 	switch _, err := io.CopyN(&s.buffer, s.response.Body, size); {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return nil, io.ErrUnexpectedEOF
 	case err != nil:
 		return nil, err
@@ -178,7 +182,7 @@ func (s *stream) status() error {
 	failure := &statusError{code: h.Get("Grpc-Status"), message: h.Get("Grpc-Message")}
 	switch failure.code {
 	case codeOK:
-		return io.EOF
+		return errEnded
 	case "":
 		return io.ErrUnexpectedEOF
 	}
@@ -201,14 +205,14 @@ func (ch *channel) call(ctx context.Context, name string, request message) (fiel
 	}
 	defer s.close()
 	response, err := s.next()
-	if err == io.EOF {
+	if errors.Is(err, errEnded) {
 		return nil, unreadable("no response")
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.buffer = bytes.Buffer{} // the response keeps the old one
-	if _, err := s.next(); err != io.EOF {
+	if _, err := s.next(); !errors.Is(err, errEnded) {
 		return nil, cmp.Or(err, unreadable("more than one response"))
 	}
 	return response, nil

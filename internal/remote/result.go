@@ -3,8 +3,8 @@ package remote
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -86,7 +86,7 @@ func (r *Result) Close() error {
 	r.waiting = nil
 	if !r.ended {
 		r.interrupt()
-		r.end(io.EOF)
+		r.end(errEnded)
 	}
 	return nil
 }
@@ -169,11 +169,11 @@ func zoneName(fields []arrow.Field) string {
 	return ""
 }
 
-// end finishes the call, which succeeded if err is io.EOF.
+// end finishes the call, which succeeded if err is errEnded.
 func (r *Result) end(err error) {
 	r.ended, r.waiting = true, nil
-	if err != io.EOF {
-		if _, ownFault := err.(*sqlerr.Error); ownFault || r.ctx.Err() != nil {
+	if !errors.Is(err, errEnded) {
+		if _, ownFault := errors.AsType[*sqlerr.Error](err); ownFault || r.ctx.Err() != nil {
 			r.interrupt()
 		}
 		r.err = r.client.explainFailure(r.ctx, err, r.statement)

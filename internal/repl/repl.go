@@ -52,7 +52,7 @@ func Run(ctx context.Context, sh *shell.Shell) (err error) {
 	for err == nil {
 		err = r.step(ctx)
 	}
-	if errors.Is(err, shell.ErrExit) || err == io.EOF {
+	if errors.Is(err, shell.ErrExit) || errors.Is(err, io.EOF) {
 		return ctx.Err()
 	}
 	return err
@@ -61,7 +61,7 @@ func Run(ctx context.Context, sh *shell.Shell) (err error) {
 // step reads one line, and runs what it completes.
 func (r *repl) step(ctx context.Context) error {
 	line, err := r.editor.read(r.prompt(), r.pending.lines.String())
-	if err == readline.ErrInterrupt {
+	if errors.Is(err, readline.ErrInterrupt) {
 		r.remember(r.pending.take() + line)
 		return nil
 	}

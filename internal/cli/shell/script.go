@@ -46,7 +46,7 @@ func (s *Shell) RunScript(ctx context.Context, name string, r io.Reader) error {
 		n, err := in.Read(chunk)
 		pending = append(pending, chunk[:n]...)
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return s.runText(ctx, name, string(pending), lines)
 		case err != nil:
 			return fmt.Errorf("cannot read the script: %w", err)
