@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function/library"
 	"github.com/gsql/gsql/internal/slt"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/vector"
@@ -79,6 +80,7 @@ func FuzzQuery(f *testing.F) {
 		f.Add(query, uint8(i))
 		f.Add("EXPLAIN ANALYZE "+query, uint8(i))
 	}
+	f.Add("SELECT * FROM VALUES (1, 2, 3) t(a, b, c) PIVOT (grouping(a) FOR b IN (2))", uint8(0))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string, variant uint8) {
 		if len(text) > longestFuzzed || !isHarmless(text) {
@@ -94,8 +96,25 @@ func FuzzQuery(f *testing.F) {
 		if err == nil {
 			err = st.Run(ctx, func(b *vector.Batch) error { b.Clone(); return nil })
 		}
-		if e, ok := errors.AsType[*sqlerr.Error](err); ok && e.Class == "INTERNAL_ERROR" {
+		if isBug(err) {
 			t.Fatalf("%s\n%s", text, explained(err))
 		}
 	})
+}
+
+func TestMisplacedArgumentsAreUsersErrors(t *testing.T) {
+	s := newSession(t, Options{Threads: 1, MemoryLimit: plentyOfMemory})
+	for _, name := range library.Names() {
+		for _, args := range []string{"x -> x", "array(1), x -> x", "x -> x, array(1)", "1, x -> x", "'a', x -> x", "map(1, 1), x -> x", "array(1), 1, x -> x", "'a', 'a', x -> x"} {
+			query := "SELECT " + name + "(" + args + ")"
+			if _, err := run(t.Context(), s, query); isBug(err) {
+				t.Errorf("%s\n%.700s", query, explained(err))
+			}
+		}
+	}
+}
+
+func isBug(err error) bool {
+	e, ok := errors.AsType[*sqlerr.Error](err)
+	return ok && e.Class == "INTERNAL_ERROR"
 }

@@ -17,6 +17,7 @@ func (b *binder) bindPivot(p *sql.Pivot, input *relation, outer *scope) *relatio
 	template := newBlock(&sql.Select{At: p.At}, input)
 	s := &scope{clause: inSelect, input: input, block: template, outer: outer}
 	pivots, aggregates := b.bindAll(p.For, s.in(inFrom)), b.bindAll(p.Aggregates, s)
+	checkNoGrouping(template)
 	mentioned := expr.Used(pivots...)
 	for _, m := range template.measures {
 		mentioned.AddUsed(operands(m)...)

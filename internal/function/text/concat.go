@@ -23,8 +23,10 @@ func concatFunctions() []function.Function {
 
 func isArray(arg function.Arg) bool { return arg.Type != nil && arg.Type.Kind == types.KindArray }
 
+func isLambda(arg function.Arg) bool { return arg.Lambda != nil }
+
 func bindConcat(c *function.Call) (*function.Bound, error) {
-	if slices.ContainsFunc(c.Args, isArray) {
+	if slices.ContainsFunc(c.Args, isArray) && !slices.ContainsFunc(c.Args, isLambda) {
 		return collection.BindConcat(c)
 	}
 	t := stringOrBinary(c.Args...)
