@@ -35,7 +35,7 @@ type prober struct {
 
 func (r *joining) newProber() *prober {
 	side := r.side(r.probe())
-	p := &prober{joining: r, keyPlaces: side.places(r.join.keys[r.probe()]), result: r.newPairBatch(r.columns)}
+	p := &prober{joining: r, keyPlaces: side.places(r.keys[r.probe()]), result: r.newPairBatch(r.columns)}
 	p.sorter.Keys = sorting.Ascending(p.keyPlaces)
 	p.sorted, p.window = vector.NewBatch(expr.Types(side.columns)), vector.NewBatch(expr.Types(side.columns))
 	conditions, own := r.conditions, expr.SetOf(side.columns)
