@@ -47,7 +47,7 @@ func newEditor(c *completer, color bool) (_ *editor, err error) {
 	e.input = readline.NewCancelableStdin(&pasteReader{in: readline.Stdin})
 	e.above.Store("")
 	e.Instance, err = readline.NewEx(&readline.Config{
-		Stdin: e.input, Stdout: readline.Stderr, AutoComplete: e, Painter: e, EOFPrompt: "\n", FuncFilterInputRune: e.filter,
+		Stdin: e.input, Stdout: cursorWriter{readline.Stderr}, AutoComplete: e, Painter: e, EOFPrompt: "\n", FuncFilterInputRune: e.filter,
 		HistoryLimit: historyLimit, DisableAutoSaveHistory: true, HistorySearchFold: true,
 	})
 	return e, err
@@ -99,7 +99,7 @@ func (e *editor) Do(line []rune, cursor int) (endings [][]rune, typed int) {
 }
 
 // Paint implements readline.Painter. The line keeps the width that readline has measured.
-func (e *editor) Paint(line []rune, _ int) []rune {
+func (e *editor) Paint(line []rune, cursor int) []rune {
 	const colouredBytes = 16 << 10 // the whole statement is scanned again at each key
 	typed, entered := strings.CutSuffix(string(line), "\n")
 	above, text := e.above.Load().(string), fromMarks.Replace(typed)
@@ -109,6 +109,9 @@ func (e *editor) Paint(line []rune, _ int) []rune {
 	}
 	if entered {
 		painted += "\n"
+	} else if width := readline.GetScreenWidth(); cursor < len(line) && width > 0 {
+		shown := func(part []rune) string { return visible(fromMarks.Replace(string(part))) }
+		painted += moveBack(shown(line[:cursor]), shown(line[cursor:]), width)
 	}
 	return []rune(painted)
 }
@@ -165,13 +168,17 @@ type pasteReader struct {
 
 func (p *pasteReader) Read(out []byte) (int, error) {
 	const typedBurst = 80
-	if p.ready.Len() == 0 {
+	for p.ready.Len() == 0 {
 		n, err := p.in.Read(out)
 		if n == 0 {
 			return 0, err
 		}
 		lastKey := len(bytes.TrimRight(out[:n], "\t"))
 		for i, c := range out[:n] {
+			if c == '\n' && bytes.HasSuffix(p.recent, []byte{'\r'}) {
+				p.follow(c)
+				continue // CRLF is one line break
+			}
 			p.follow(c)
 			if c == '\t' && (p.bracketed || i < lastKey || n > typedBurst) {
 				p.ready.WriteString(tabMark)

@@ -2,10 +2,12 @@ package repl
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestDraftEndsOnItsLastLine(t *testing.T) {
@@ -42,5 +44,26 @@ func TestLongHistoryIsTrimmed(t *testing.T) {
 	}
 	if data, err := os.ReadFile(path); err != nil || strings.Count(string(data), "\n") != historyLimit {
 		t.Errorf("the file has %d bytes, and the error %v", len(data), err)
+	}
+}
+
+func TestCursorAmongWideCharacters(t *testing.T) {
+	for _, c := range []struct{ before, after, want string }{
+		{"a", "日本", "\r\x1b[7C"},
+		{"日", "本語日本語日本語", "\r\x1b[1A\x1b[8C"},
+		{"a日本語日本語日", "本", "\r\x1b[2C"},
+		{"", "日本語日本語日", " \r\x1b[1A\x1b[6C"},
+	} {
+		var shown strings.Builder
+		if _, err := io.WriteString(cursorWriter{&shown}, moveBack(c.before, c.after, 20)+"\b\b"); err != nil || shown.String() != c.want {
+			t.Errorf("between %q and %q got %q (%v), want %q", c.before, c.after, shown.String(), err, c.want)
+		}
+	}
+}
+
+func TestPastedCRLF(t *testing.T) {
+	got, err := io.ReadAll(&pasteReader{in: iotest.OneByteReader(strings.NewReader("a\r\n\nb\r\r"))})
+	if err != nil || string(got) != "a\r\nb\r\r" {
+		t.Errorf("got %q (%v)", got, err)
 	}
 }
