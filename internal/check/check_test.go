@@ -151,6 +151,7 @@ func TestRules(t *testing.T) {
 		"widened":              {"CREATE TABLE a AS SELECT id FROM sales; ALTER TABLE a ADD COLUMNS (z INT); ALTER TABLE a RENAME TO b; SELECT /*+ MERGE(b) */ z FROM users JOIN b USING (id)", ""},
 		"partitioned later":    {"CREATE TABLE a PARTITIONED BY (day) AS TABLE events; SELECT * FROM a WHERE year(day) = 2020", ""},
 		"spark drops the join": {"SELECT t.id FROM sales t LEFT JOIN " + lookup + " k USING (store);\nSELECT n FROM sales LEFT JOIN " + lookup + " k USING (store)", "2 missing-broadcast"},
+		"inserted default":     {"CREATE TABLE a (id BIGINT, z INT); INSERT INTO a SELECT id, DEFAULT FROM sales; SELECT /*+ MERGE(a) */ z FROM users JOIN a USING (id)", ""},
 		"few inserted":         {"CREATE TABLE a (id BIGINT); INSERT INTO a VALUES (1); SELECT /*+ MERGE(a) */ * FROM users JOIN a USING (id)", "1 shuffle-tiny-table"},
 		"view never used":      {"CREATE TEMP VIEW v AS SELECT /*+ X */ 1", "1 hint-not-applied"},
 		"stored view":          {"CREATE VIEW v AS\nSELECT /*+ BROADCAST(a) */ a.id FROM range(9000000) a JOIN range(5) b USING (id);\nSELECT * FROM v", "2 broadcast-larger-side"},

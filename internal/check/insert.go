@@ -40,13 +40,19 @@ func (in *inspection) rehearseInsert(s *sql.Insert) error {
 	for _, read := range nodesOf[sql.Table](s.Query) {
 		parts += in.written.parts[lastPart(read.Name)]
 	}
-	if parts > mostParts {
+	if parts > mostParts || !in.binds(text) {
 		in.written.grown[name] = true
 		return nil
 	}
 	in.written.parts[name] = parts
 	in.written.small[name] = in.givesLittle() && (replaces || in.written.small[name])
 	return in.standIn(in.ctx, table, text, in.Uses)
+}
+
+// binds reports whether a query has a meaning outside its INSERT, as one with DEFAULT does not.
+func (in *inspection) binds(query string) bool {
+	_, err := in.prepare(in.ctx, &sqlerr.Source{Text: "DESCRIBE QUERY " + query})
+	return err == nil
 }
 
 func (r *rehearsal) standIn(ctx context.Context, table *catalog.Object, query string, uses []*catalog.Relation) error {
