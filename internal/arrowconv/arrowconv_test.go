@@ -62,7 +62,7 @@ func TestRoundTripThroughIPC(t *testing.T) {
 }
 
 func recordOf(t *testing.T, arrowType arrow.DataType, values string) arrow.RecordBatch {
-	column, _, err := array.FromJSON(memory.DefaultAllocator, arrowType, strings.NewReader(values), array.WithUseNumber())
+	column, _, err := array.FromJSON(memory.DefaultAllocator, arrowType, strings.NewReader(values))
 	check(t, err)
 	schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: arrowType, Nullable: true}}, nil)
 	return array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))

@@ -60,7 +60,8 @@ func (p plainStrings) appendStrings(out *vector.Vector, n int) {
 	for len(ends) > 0 {
 		if ends = ends[p.copyReady(out, ends):]; len(ends) > 0 {
 			s := p.Prefixed()
-			out.Data = append(vector.Resized(out.Data, len(out.Data)+len(s)+shortString)[:len(out.Data)], s...)
+			out.Data = vector.Resized(out.Data, len(out.Data)+len(s)+shortString)[:len(out.Data)]
+			out.Data = append(out.Data, s...)
 			ends[0], ends = uint32(len(out.Data)), ends[1:]
 		}
 	}

@@ -104,7 +104,9 @@ func saveRaw[T any](t *testing.T, physical pq.Type, logical schema.LogicalType, 
 	}
 	var data bytes.Buffer
 	w := pqfile.NewParquetWriter(&data, root, pqfile.WithWriteMetadata(footer))
-	column, err := w.AppendRowGroup().NextColumn()
+	group, err := w.AppendRowGroupChecked()
+	check(t, err)
+	column, err := group.NextColumn()
 	check(t, err)
 	_, err = column.(interface {
 		WriteBatch([]T, []int16, []int16) (int64, error)

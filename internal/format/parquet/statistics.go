@@ -203,16 +203,16 @@ func (t *table) dictionaryHeader(group int, c *chunk) pageHeader {
 }
 
 // firstPages returns the headers of a chunk's dictionary and first other page.
-// One that is missing or damaged is zero: a scan reports the damage.
+// One that is missing is zero, and so are both after damage, which a scan reports.
 func (t *table) firstPages(file int, c *chunk) (dictionary, data pageHeader) {
 	w := fileView{file: t.files[file]}
 	defer func() { _ = w.close() }()
 	defer catch(new(error), "", inPages)
-	if data = w.header(c.start, c); data.kind == dictionaryPage {
-		dictionary, data = data, pageHeader{}
-		data = w.header(dictionary.end(), c)
+	first := w.header(c.start, c)
+	if first.kind != dictionaryPage {
+		return pageHeader{}, first
 	}
-	return dictionary, data
+	return first, w.header(first.end(), c)
 }
 
 func (t *table) meanWidth(column int, spans []span) float64 {
