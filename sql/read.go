@@ -32,8 +32,8 @@ type reader struct {
 // left over means that TiDB took the text in a way that Spark does not.
 func read[T any](s *shaper, convert func(*reader, ast.StmtNode) T) T {
 	grammar := grammars.Get().(*tidb.Parser)
+	defer grammars.Put(grammar) // not sooner: its next parse writes to nodes of this tree that are left on its stack
 	stmt, err := grammar.ParseOneStmt(string(s.mysql), "", "")
-	grammars.Put(grammar)
 	if err != nil {
 		panic(s.rejected(err))
 	}
