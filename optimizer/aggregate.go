@@ -49,33 +49,6 @@ func (t *twoLevels) add(m logical.Measure) {
 	t.results = append(t.results, logical.Definition{Column: m.Column, Value: result})
 }
 
-// aggregateBeforeRollup groups by all keys first, so that grouping sets repeat groups and not rows.
-func aggregateBeforeRollup(_ *optimizer, n logical.Node) logical.Node {
-	aggregate, ok := n.(*logical.Aggregate)
-	if !ok {
-		return n
-	}
-	expand, ok := aggregate.Input.(*logical.Expand)
-	if !ok || len(expand.Rows) < 2 {
-		return n
-	}
-	added, keys := expr.SetOf(expand.Columns), expr.Used(logical.Exprs(expand)...)
-	var levels twoLevels
-	for _, m := range aggregate.Measures {
-		if !isDecomposable(m) || added.Touches(m.Call) || (m.Filter != nil && added.Touches(m.Filter)) {
-			return n
-		}
-		levels.add(m)
-	}
-	if len(keys) == 0 || slices.ContainsFunc(aggregate.Keys, func(c *expr.Column) bool { return !added[c] }) || slices.ContainsFunc(logical.Exprs(expand), isComputed) {
-		return n
-	}
-	lower := &logical.Aggregate{Input: expand.Input, Keys: keys.Sorted(), Measures: levels.lower}
-	return logical.Define(&logical.Aggregate{Input: withInput(expand, lower), Keys: aggregate.Keys, Measures: levels.upper}, levels.results...)
-}
-
-func isComputed(e expr.Expr) bool { return len(e.Args()) > 0 || expr.IsVolatile(e) }
-
 // distinctSet is the measures that need the distinct values of the same arguments.
 type distinctSet struct {
 	operands []expr.Expr

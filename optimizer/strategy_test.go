@@ -89,7 +89,7 @@ func TestChooseJoin(t *testing.T) {
 		"merge over hash":       {joinOf(inner, input(tiny, shuffleHash), input(large, merge)), "SortMergeJoin left hinted", "takes precedence"},
 		"hash over replicate":   {joinOf(inner, input(tiny, replicate), input(large, shuffleHash)), "ShuffledHashJoin right hinted", "takes precedence"},
 		"first hint of a side":  {joinOf(inner, input(large), input(tiny, merge, broadcast)), "SortMergeJoin right hinted", "comes first"},
-		"both broadcast":        {joinOf(inner, input(large, broadcast), input(huge, broadcast)), "BroadcastHashJoin left hinted", "both sides"},
+		"both broadcast":        {joinOf(inner, input(large, broadcast), input(huge, broadcast)), "BroadcastHashJoin left hinted", "the same hint"},
 		"forbidden broadcast":   {joinOf(inner, input(large), input(tiny, broadcast, noBroadcast)), "SortMergeJoin right", "NO_BROADCAST"},
 		"broadcast preserved":   {joinOf(left, input(tiny, broadcast), input(small)), "BroadcastHashJoin right", "preserved side"},
 		"broadcast full":        {joinOf(full, input(large), input(tiny, broadcast)), "SortMergeJoin right provisional", "FULL"},

@@ -25,7 +25,7 @@ type narrowing struct {
 const (
 	mostNarrowedValues = 1 << 8
 	// smallestNarrowed is the rows below which a table is itself a good enough dictionary.
-	smallestNarrowed = 1 << 12
+	smallestNarrowed = 1 << 19
 )
 
 // after notes that n more rows leave the join, and returns the narrowed form if there is one.

@@ -66,6 +66,7 @@ type scanReader struct {
 	result  vector.Batch
 
 	rows, passing []uint32
+	failure       error // of a row of this batch; the rows before it go on first
 }
 
 // scanStep is one worker's use of a test.
@@ -139,7 +140,7 @@ func (r *scanReader) read(w *worker, split int, out consumer) error {
 			return err
 		}
 		clear(r.loaded.Columns)
-		r.loaded.Len = n
+		r.loaded.Len, r.failure = n, nil
 		rows, err := r.applySteps()
 		if err == nil && r.loaded.Len > 0 {
 			if err = r.load(r.outputs, rows); err == nil {
@@ -147,7 +148,7 @@ func (r *scanReader) read(w *worker, split int, out consumer) error {
 				err = out(w, &r.result)
 			}
 		}
-		if err != nil {
+		if err = cmp.Or(err, r.failure); err != nil {
 			return err
 		}
 	}
@@ -188,7 +189,7 @@ func (r *scanReader) applySteps() (rows []uint32, err error) {
 			passing = r.passing
 		default:
 			if passing, err = step.predicate.Select(&r.loaded); err != nil {
-				return nil, err
+				r.failure = err
 			}
 		}
 		if step.in, step.out = step.in+r.loaded.Len, step.out+len(passing); len(passing) == r.loaded.Len {

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -27,14 +28,14 @@ func (f *filter) run(x *execution, out consumer) error {
 		predicate, wanted, kept := eval.CompilePredicate(input.layout(), conditions...), &vector.Batch{}, vector.NewBatch(expr.Types(f.columns))
 		return paced(&predicate.Scale, func(w *worker, b *vector.Batch) error {
 			rows, err := predicate.Select(b)
-			if err != nil || len(rows) == 0 {
+			if len(rows) == 0 {
 				return err
 			}
 			if wanted.Columns, wanted.Len = b.Pick(wanted.Columns, places), b.Len; len(rows) == b.Len {
 				return out(w, wanted)
 			}
 			kept.Select(wanted, rows)
-			return out(w, kept)
+			return cmp.Or(out(w, kept), err)
 		})
 	}))
 }

@@ -2,6 +2,7 @@ package physical
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -49,7 +50,7 @@ func (op *windowing) run(x *execution, out consumer) error {
 	all := slices.Concat(input.columns, logical.Defined(op.from))
 	out = picking(x, (&node{columns: all}).places(op.columns), out)
 	workers := newPerWorker(x, func() *windowWorker {
-		return &windowWorker{op: op, sorter: sorting.Sorter{Keys: spec.Keys()}, calculator: window.New(spec),
+		return &windowWorker{op: op, store: store, sorter: sorting.Sorter{Keys: spec.Keys()}, calculator: window.New(spec),
 			emitter: newEmitter(x, all, out), loaded: vector.NewBatch(rows.Types), sorted: vector.NewBatch(rows.Types)}
 	})
 	room := min(op.account.Share()/int64(min(x.Workers, len(buckets))), largestTable)
@@ -78,7 +79,7 @@ func (op *windowing) stream(x *execution, spec window.Spec, store *spool.Store, 
 	sorted := bucket
 	if keys := spec.Keys(); len(keys) > 0 {
 		sorted = store.New(bucket.Types)
-		job, writer := &sortJob{x: x, owner: &op.node, store: store, types: bucket.Types, keys: keys, top: logical.NoLimit}, sorted.NewWriter(x.BatchSize)
+		job, writer := &sortJob{x: x, owner: &op.node, store: store, types: bucket.Types, keys: keys, top: logical.NoLimit}, sorted.NewWriter(spec.ChunkRows())
 		err := job.sort(
 			func(take consumer) error { return x.drain(&op.node, bucket, take) },
 			func(w *worker, b *vector.Batch, order []uint32) error {
@@ -88,10 +89,12 @@ func (op *windowing) stream(x *execution, spec window.Spec, store *spool.Store, 
 			return err
 		}
 	}
+	return x.serial(&op.node, func(w *worker) error { return streamSorted(w, spec, sorted, e) })
+}
+
+func streamSorted(w *worker, spec window.Spec, sorted *spool.Spool, e *emitter) error {
 	defer sorted.Drop(0, sorted.Chunks())
-	return x.serial(&op.node, func(w *worker) error {
-		return window.Stream(spec, sorted, w.poll, func(b *vector.Batch) error { return e.emit(w, b, 0, b.Len) })
-	})
+	return window.Stream(spec, sorted, w.poll, func(b *vector.Batch) error { return e.emit(w, b, 0, b.Len) })
 }
 
 func (op *windowing) spec(x *execution) (spec window.Spec, err error) {
@@ -110,6 +113,7 @@ func (op *windowing) spec(x *execution) (spec window.Spec, err error) {
 
 type windowWorker struct {
 	op             *windowing
+	store          *spool.Store
 	sorter         sorting.Sorter
 	calculator     *window.Calculator
 	emitter        *emitter
@@ -127,7 +131,16 @@ func (ww *windowWorker) compute(w *worker, bucket *spool.Spool) error {
 	ww.sorter.Poll, ww.calculator.Poll = w.poll, w.poll
 	ww.sorted.Reset()
 	ww.sorted.AppendRows(ww.loaded, ww.sorter.Order(ww.loaded))
+	ww.calculator.Room = ww.op.account.Share() / int64(4*w.x.Workers*len(ww.calculator.Functions))
 	results, err := ww.calculator.Compute(ww.sorted)
+	if errors.Is(err, window.ErrOutgrown) {
+		sorted := ww.store.New(bucket.Types)
+		writer := sorted.NewWriter(ww.calculator.ChunkRows())
+		if err := cmp.Or(writer.WriteRows(ww.sorted, vector.Sequence(nil, 0, ww.sorted.Len)), writer.Flush()); err != nil {
+			return err
+		}
+		return streamSorted(w, ww.calculator.Spec, sorted, ww.emitter)
+	}
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ const (
 // tuneCollector makes limit bound the whole process. It belongs to the command, as a
 // library must leave its host's collector alone.
 func tuneCollector(limit int64) {
-	askForHugePages()
+	askForHugePages(max(limit, smallestLimit))
 	debug.SetMemoryLimit(max(limit, smallestLimit))
 	pace(0)
 }

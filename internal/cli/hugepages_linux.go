@@ -15,11 +15,12 @@ const hugeHeap = 1 << 30
 // Many systems give huge pages only on request, and Go never asks. The request
 // sticks to addresses, so it is made for a block that is never touched and is
 // then handed back for the heap to use.
-func askForHugePages() {
+func askForHugePages(limit int64) {
+	size := int(min(limit, hugeHeap))
 	var block strings.Builder // unlike make, it never clears the memory
-	block.Grow(hugeHeap)
+	block.Grow(size)
 	block.WriteByte(0)
 	// Without huge pages gsql is only slower.
-	_ = unix.Madvise(unsafe.Slice(unsafe.StringData(block.String()), hugeHeap), unix.MADV_HUGEPAGE)
+	_ = unix.Madvise(unsafe.Slice(unsafe.StringData(block.String()), size), unix.MADV_HUGEPAGE)
 	debug.FreeOSMemory()
 }

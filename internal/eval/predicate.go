@@ -24,8 +24,27 @@ func CompilePredicate(layout Layout, conditions ...expr.Expr) *Predicate {
 }
 
 // Select returns the rows of b that pass, in order. They are valid until the next call.
+// With an error it returns those before the row that fails, which may be all that a LIMIT wants.
 func (p *Predicate) Select(b *vector.Batch) ([]uint32, error) {
-	var rows []uint32 // nil while every row passes
+	passing, err := p.among(b, nil)
+	if err == nil {
+		return passing, nil
+	}
+	passing = nil
+	for from, to := 0, b.Len; to-from > 1; {
+		middle := (from + to) / 2
+		p.rows = vector.Sequence(p.rows, from, middle-from)
+		if some, earlier := p.among(b, p.rows); earlier != nil {
+			to, err = middle, earlier
+		} else {
+			passing, from = append(passing, some...), middle
+		}
+	}
+	return passing, err
+}
+
+// among narrows rows, which are in p.rows, or nil for all.
+func (p *Predicate) among(b *vector.Batch, rows []uint32) ([]uint32, error) {
 	for _, term := range p.terms {
 		results, err := term.Run(b, rows)
 		if err != nil {
@@ -33,7 +52,7 @@ func (p *Predicate) Select(b *vector.Batch) ([]uint32, error) {
 		}
 		p.passing = truePositions(p.passing, results[0])
 		switch {
-		case len(p.passing) == 0 || len(p.terms) == 1:
+		case len(p.passing) == 0 || (len(p.terms) == 1 && rows == nil):
 			return p.passing, nil
 		case len(p.passing) == results[0].Len:
 		case rows == nil:

@@ -96,6 +96,14 @@ func TestOperatorsSpillAndLeaveNoFile(t *testing.T) {
 	}
 }
 
+func TestRunningListsAreComputedAFewRowsAtATime(t *testing.T) {
+	s := newSession(t, Options{Threads: 1, MemoryLimit: 2 << 20})
+	got := mustRun(t, s, "SELECT sum(size(l)), sum(element_at(l, -1)) FROM (SELECT collect_list(id) OVER (ORDER BY id) AS l FROM range(1000))").rows
+	if want := "[500500,499500]"; len(got) != 1 || got[0] != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 func TestOversizedBroadcastWarns(t *testing.T) {
 	s := newSession(t, Options{Threads: 2, MemoryLimit: 2 << 20})
 	warnings := mustRun(t, s, spillingQueries["broadcast"].query).statement.Warnings()

@@ -73,6 +73,14 @@ func (a *framed) update(state function.Accumulator, from, to int, group func(row
 	return nil
 }
 
+// finish adds the results of a state's groups.
+func (a *framed) finish(state function.Accumulator, groups int) error {
+	if a.results.Weight() > a.Room {
+		return ErrOutgrown
+	}
+	return state.Finish(a.results, 0, groups)
+}
+
 // continues reports whether a frame is the one before it with more rows.
 func (f frames) continues(i int) bool { return i > 0 && f.starts[i] == f.starts[i-1] }
 
@@ -120,7 +128,7 @@ func (a *framed) byGrowing() error {
 		if err := a.update(state, int(added), int(a.frames.ends[i]), func(int) uint32 { return 0 }); err != nil {
 			return err
 		}
-		if err := state.Finish(a.results, 0, 1); err != nil {
+		if err := a.finish(state, 1); err != nil {
 			return err
 		}
 		added = a.frames.ends[i]
@@ -148,7 +156,7 @@ func (a *framed) bySegmentTree() error {
 		}
 		state.Grow(count)
 		if err = tree.flush(state); err == nil {
-			err = state.Finish(a.results, 0, count)
+			err = a.finish(state, count)
 		}
 		first, step = first+count, a.framesAfter(count, state)
 	}

@@ -2,6 +2,8 @@
 package window
 
 import (
+	"errors"
+
 	"github.com/gsql/gsql/internal/eval"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/vector"
@@ -28,11 +30,27 @@ func (s Spec) orderPlaces() []int {
 // BytesPerRow is about the memory that computing takes.
 const BytesPerRow = 48
 
+// ErrOutgrown says that results need more than a Calculator's Room, as a list for each row may. Stream can compute them.
+var ErrOutgrown = errors.New("the results do not fit in memory")
+
+// ChunkRows returns the rows that a chunk for Stream should have: few, if each row's result lists its frame.
+func (s Spec) ChunkRows() int {
+	const few = 32
+	for _, f := range s.Functions {
+		if f.Aggregate != nil && len(s.Order) > 0 && (f.Column.Of.IsNested() || f.Name == "listagg") {
+			return min(few, s.BatchSize)
+		}
+	}
+	return s.BatchSize
+}
+
 // Calculator computes the functions of a Spec. It belongs to one worker.
 type Calculator struct {
 	Spec
 	// Poll is called now and then. It may panic to end the work.
 	Poll func()
+	// Room is the bytes that one function's results may take.
+	Room int64
 
 	rows *vector.Batch
 	// partitions and peers hold the row at which each starts, and then the number of rows.
