@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/gsql/gsql/internal/datetime"
 	"github.com/gsql/gsql/internal/decimal"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -192,7 +193,7 @@ func fillDecimals(v *vector.Vector, a arrow.Array) {
 func fillTimes(v *vector.Vector, a arrow.Array) {
 	switch a := a.(type) {
 	case *array.Date64:
-		fill(v, a, func(i int) int32 { return int32(floorDiv(int64(a.Value(i)), millisPerDay)) })
+		fill(v, a, func(i int) int32 { return int32(datetime.FloorDiv(int64(a.Value(i)), millisPerDay)) })
 	case *array.Timestamp:
 		unit := a.DataType().(*arrow.TimestampType).Unit
 		fill(v, a, func(i int) int64 { return micros(int64(a.Value(i)), unit) })
@@ -215,7 +216,7 @@ func fillTimes(v *vector.Vector, a arrow.Array) {
 
 func micros(n int64, unit arrow.TimeUnit) int64 {
 	if unit == arrow.Nanosecond {
-		return floorDiv(n, 1000)
+		return datetime.FloorDiv(n, 1000)
 	}
 	factor := unit.Multiplier().Microseconds()
 	if n > math.MaxInt64/factor || n < math.MinInt64/factor {
@@ -223,5 +224,3 @@ func micros(n int64, unit arrow.TimeUnit) int64 {
 	}
 	return n * factor
 }
-
-func floorDiv(a, b int64) int64 { return a/b - int64(vector.Bit(a%b < 0)) }

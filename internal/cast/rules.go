@@ -13,8 +13,6 @@ func eachChild(from, to *types.Type, rule func(from, to *types.Type) bool) bool 
 
 func isExact(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
 
-func isANSIInterval(t *types.Type) bool { return t.IsInterval() && t.Kind != types.KindCalendar }
-
 // allowed reports whether ANSI mode has the cast.
 func allowed(from, to *types.Type, try bool) bool {
 	switch {
@@ -31,7 +29,7 @@ func allowed(from, to *types.Type, try bool) bool {
 		from, to = to, from // these casts go both ways
 	}
 	return from.IsNumeric() && (to.IsNumeric() || to.Kind == types.KindBoolean || to.Kind == types.KindTimestamp) ||
-		isExact(from) && isANSIInterval(to)
+		isExact(from) && to.IsANSIInterval()
 }
 
 // Total reports whether the cast never fails and never gives NULL for a value.

@@ -84,9 +84,6 @@ func linearEngine(root *node, midText bool) func() *regexp.Regexp {
 	})
 }
 
-// Groups returns the number of capturing groups.
-func (re *Regexp) Groups() int { return re.groups }
-
 // MatchNeverFails reports whether Matcher.Matches is free of errors on every text.
 func (re *Regexp) MatchNeverFails() bool {
 	return re.scan != nil || !re.hasLineEnd && !re.hasBoundary && re.linear() != nil

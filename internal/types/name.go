@@ -33,7 +33,7 @@ func (t *Type) name(asSQL bool) string {
 		return word(fmt.Sprintf("char(%d)", t.Length))
 	case t.Length > 0:
 		return word(fmt.Sprintf("varchar(%d)", t.Length))
-	case t.Kind == KindYearMonth || t.Kind == KindDayTime:
+	case t.IsANSIInterval():
 		if t.From == t.To {
 			return word("interval " + t.From.String())
 		}

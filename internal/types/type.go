@@ -125,6 +125,9 @@ func (t *Type) IsDatetime() bool { return t.Kind >= KindDate && t.Kind <= KindTi
 // IsInterval reports whether t is one of the three interval kinds.
 func (t *Type) IsInterval() bool { return t.Kind >= KindYearMonth && t.Kind <= KindCalendar }
 
+// IsANSIInterval reports whether t is a year-month or day-time interval, which is stored as one integer.
+func (t *Type) IsANSIInterval() bool { return t.Kind == KindYearMonth || t.Kind == KindDayTime }
+
 // IsNested reports whether t is an array, map or struct.
 func (t *Type) IsNested() bool { return t.Kind >= KindArray }
 

@@ -123,7 +123,7 @@ type exactPercentile struct {
 func (p exactPercentile) bind(c *function.Call, i int) (*function.Bound, error) {
 	args, result := make([]*types.Type, len(c.Args)), types.Double
 	switch t := c.Args[i].Type; {
-	case isAnsiInterval(t):
+	case t.IsANSIInterval():
 		result = widestInterval(t)
 	case cast.Implicit(t, types.Double):
 		args[i] = types.Double

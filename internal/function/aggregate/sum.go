@@ -28,11 +28,7 @@ func widened(t *types.Type, digits, scale int) *types.Type {
 }
 
 func isExact(t *types.Type) bool {
-	return t.IsIntegral() || t.Kind == types.KindDecimal || isAnsiInterval(t)
-}
-
-func isAnsiInterval(t *types.Type) bool {
-	return t.Kind == types.KindYearMonth || t.Kind == types.KindDayTime
+	return t.IsIntegral() || t.Kind == types.KindDecimal || t.IsANSIInterval()
 }
 
 // sumType returns the type in which values of an exact type are added up.

@@ -130,7 +130,7 @@ func appendDouble(out *vector.Vector, x float64) {
 
 // measurable returns the type that the first argument is read in by readDoubles.
 func measurable(c *function.Call) (*types.Type, error) {
-	if t := c.Args[0].Type; t.IsNumeric() || t.IsDatetime() || isAnsiInterval(t) {
+	if t := c.Args[0].Type; t.IsNumeric() || t.IsDatetime() || t.IsANSIInterval() {
 		return t, nil
 	}
 	if !cast.Implicit(c.Args[0].Type, types.Double) {

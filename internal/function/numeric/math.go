@@ -107,10 +107,8 @@ func sign(x float64) float64 {
 	return math.Copysign(1, x)
 }
 
-func isANSIInterval(t *types.Type) bool { return t.IsInterval() && t.Kind != types.KindCalendar }
-
 func bindSign(c *function.Call) (*function.Bound, error) {
-	if t := c.Args[0].Type; isANSIInterval(t) {
+	if t := c.Args[0].Type; t.IsANSIInterval() {
 		return function.Signature(types.Double, function.Safe, widened(func(x int64) (float64, error) { return sign(float64(x)), nil }), t)(c)
 	}
 	return ofOne(sign)(c)

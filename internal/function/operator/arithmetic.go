@@ -137,7 +137,7 @@ func (a arithmetic) failures(t *types.Type) failures {
 		overflow = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
 	case t.Kind == types.KindTinyInt || t.Kind == types.KindSmallInt:
 		overflow = "BINARY_ARITHMETIC_OVERFLOW"
-	case t.IsInterval() && t.Kind != types.KindCalendar && a.op != multiply:
+	case t.IsANSIInterval() && a.op != multiply:
 		overflow = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
 	}
 	advice := [...]string{"try_add", "try_subtract", "try_multiply", "try_divide", "try_divide", "try_mod", "try_mod"}[a.op]

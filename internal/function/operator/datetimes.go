@@ -21,7 +21,7 @@ func (a arithmetic) bindTemporal() (*function.Bound, error) {
 	case multiply, divide:
 		return a.bindScaledInterval()
 	case quotient:
-		if t := cast.Common(a.left, a.right); t != nil && t.IsInterval() && t.Kind != types.KindCalendar {
+		if t := cast.Common(a.left, a.right); t != nil && t.IsANSIInterval() {
 			return a.bindIntervalQuotient(t), nil
 		}
 	}

@@ -23,7 +23,7 @@ func bindSign(change signChange) binder {
 		switch {
 		case t.Kind == types.KindNull || t.Kind == types.KindString:
 			t = types.Double
-		case t.IsInterval() && t.Kind != types.KindCalendar:
+		case t.IsANSIInterval():
 			class = "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
 		case !t.IsNumeric() && (t.Kind != types.KindCalendar || change == absolute):
 			return nil, c.WrongType(0, "a number or an interval")
