@@ -13,12 +13,23 @@ import (
 // bareFunctions may be called without brackets, unless a column has the name.
 var bareFunctions = []string{"current_date", "current_timestamp", "current_time", "current_user", "user", "session_user", "grouping__id"}
 
+// lackingColumns are the columns that Spark adds by itself and gsql does not, each with the name of its feature.
+var lackingColumns = map[string]string{
+	"_metadata":      "the file metadata column `_metadata`",
+	"session_window": "the function `session_window`",
+}
+
 func (b *binder) bindName(name *sql.Name, s *scope) expr.Expr {
 	if e := b.tryName(name, s); e != nil {
 		return e
 	}
 	if word := strings.ToLower(name.Parts[0]); len(name.Parts) == 1 && slices.Contains(bareFunctions, word) {
 		return b.bindCall(&sql.Call{At: name.At, Name: strings.Replace(word, "__", "_", 1)}, s)
+	}
+	for _, part := range name.Parts {
+		if feature, lacking := lackingColumns[strings.ToLower(part)]; lacking {
+			panic(unsupported(name.Pos, "%s", feature))
+		}
 	}
 	panic(s.unresolved(name))
 }
