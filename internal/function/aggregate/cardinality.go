@@ -90,7 +90,7 @@ func newHyperLogLog(precision int) *hyperLogLog {
 
 func (h *hyperLogLog) buckets() int { return 1 << h.precision }
 
-func (h *hyperLogLog) add(s *registers, hash uint64) int64 {
+func (h *hyperLogLog) Add(s *registers, hash uint64) int64 {
 	rank := bits.LeadingZeros64(hash<<h.precision|1<<(h.precision-1)) + 1
 	return h.record(s, uint32(hash>>(64-h.precision))<<8|uint32(rank))
 }
@@ -116,7 +116,7 @@ func (h *hyperLogLog) densify(s *registers) int64 {
 	return sizeOf(s.dense) - sizeOf(log)
 }
 
-func (h *hyperLogLog) merge(s, later *registers) (gained int64) {
+func (h *hyperLogLog) Merge(s, later *registers) (gained int64) {
 	if later.dense != nil && s.dense == nil {
 		gained = h.densify(s)
 	}
@@ -129,7 +129,7 @@ func (h *hyperLogLog) merge(s, later *registers) (gained int64) {
 	return gained
 }
 
-func (h *hyperLogLog) finish(out *vector.Vector, s *registers) {
+func (h *hyperLogLog) Finish(out *vector.Vector, s *registers) {
 	vector.Append(out, int64(math.Floor(h.estimate(s)+0.5)))
 }
 

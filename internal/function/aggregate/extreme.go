@@ -97,7 +97,7 @@ type extreme[T number] struct {
 }
 
 // below orders NaN last. For integers the compiler reduces it to a < b.
-func below[T number](a, b T) bool { return a < b || b != b && a == a }
+func below[T number](a, b T) bool { return a < b || b != b && a == a } //nolint:gocritic // only NaN differs from itself
 
 func (a *extreme[T]) Update(groups []uint32, args []*vector.Vector, _ int) error {
 	groups, arg := a.present.of(groups, args[0])

@@ -38,9 +38,9 @@ type histogram struct {
 // binning is the most bins that a histogram keeps.
 type binning int
 
-func (limit binning) add(s *histogram, x float64) int64 { return limit.addBins(s, bin{x, 1}) }
+func (limit binning) Add(s *histogram, x float64) int64 { return limit.addBins(s, bin{x, 1}) }
 
-func (limit binning) merge(s, later *histogram) int64 { return limit.addBins(s, later.bins...) }
+func (limit binning) Merge(s, later *histogram) int64 { return limit.addBins(s, later.bins...) }
 
 func (limit binning) addBins(s *histogram, bins ...bin) int64 {
 	before := sizeOf(s.bins)
@@ -76,7 +76,7 @@ func (limit binning) trim(s *histogram) {
 	}
 }
 
-func (binning) finish(out *vector.Vector, s *histogram) {
+func (binning) Finish(out *vector.Vector, s *histogram) {
 	if len(s.bins) == 0 {
 		out.AppendNull()
 		return

@@ -136,11 +136,11 @@ func (p exactPercentile) bind(c *function.Call, i int) (*function.Bound, error) 
 // flip reverses the order of keys for a descending percentile. It is its own inverse.
 func (p exactPercentile) flip(key int64) int64 { return key ^ -int64(vector.Bit(p.descending)) }
 
-func (p exactPercentile) add(s *[]int64, x float64) int64 { return push(s, p.flip(sortKey(x))) }
+func (p exactPercentile) Add(s *[]int64, x float64) int64 { return push(s, p.flip(sortKey(x))) }
 
-func (exactPercentile) merge(s, later *[]int64) int64 { return push(s, *later...) }
+func (exactPercentile) Merge(s, later *[]int64) int64 { return push(s, *later...) }
 
-func (p exactPercentile) finish(out *vector.Vector, s *[]int64) {
+func (p exactPercentile) Finish(out *vector.Vector, s *[]int64) {
 	const fewFractions = 3
 	keys, sorted := *s, len(p.wanted) > fewFractions
 	if sorted {
@@ -218,11 +218,11 @@ func readWeighted(dst []weighted, args []*vector.Vector) ([]weighted, error) {
 
 type weightedPercentile struct{ exact exactPercentile }
 
-func (weightedPercentile) add(s *[]weighted, x weighted) int64 { return push(s, x) }
+func (weightedPercentile) Add(s *[]weighted, x weighted) int64 { return push(s, x) }
 
-func (weightedPercentile) merge(s, later *[]weighted) int64 { return push(s, *later...) }
+func (weightedPercentile) Merge(s, later *[]weighted) int64 { return push(s, *later...) }
 
-func (p weightedPercentile) finish(out *vector.Vector, s *[]weighted) {
+func (p weightedPercentile) Finish(out *vector.Vector, s *[]weighted) {
 	const mostRows = 1 << 62 // where the count stops, so that it cannot wrap
 	values := *s
 	slices.SortFunc(values, func(a, b weighted) int { return cmp.Compare(a.key, b.key) })

@@ -55,7 +55,7 @@ type approximatePercentile struct {
 
 func (p approximatePercentile) spread(count int64) float64 { return 2 * p.tolerance * float64(count) }
 
-func (p approximatePercentile) add(s *quantiles, x float64) int64 { return p.addKeys(s, sortKey(x)) }
+func (p approximatePercentile) Add(s *quantiles, x float64) int64 { return p.addKeys(s, sortKey(x)) }
 
 func (p approximatePercentile) addKeys(s *quantiles, keys ...int64) int64 {
 	before := s.size()
@@ -106,7 +106,7 @@ func (p approximatePercentile) compress(samples []sample, count int64) []sample 
 	return samples[kept-1:]
 }
 
-func (p approximatePercentile) merge(s, later *quantiles) int64 {
+func (p approximatePercentile) Merge(s, later *quantiles) int64 {
 	before := s.size()
 	if later.count > 0 {
 		samples := interleave(s.samples, later.samples, int64(p.spread(later.count)), int64(p.spread(s.count)))
@@ -132,7 +132,7 @@ func interleave(a, b []sample, aSlack, bSlack int64) []sample {
 	return append(append(samples, a[i:]...), b[j:]...)
 }
 
-func (p approximatePercentile) finish(out *vector.Vector, s *quantiles) {
+func (p approximatePercentile) Finish(out *vector.Vector, s *quantiles) {
 	samples, count := p.inserted(s)
 	samples = p.compress(samples, count)
 	var widest int64

@@ -11,11 +11,12 @@ import (
 )
 
 // summarizer is an aggregate whose state S grows with the inputs X that it sees.
+// Its methods are exported because the unused linter cannot follow others through a generic interface.
 type summarizer[S, X any] interface {
-	// add and merge return the bytes that s gained.
-	add(s *S, x X) int64
-	merge(s, later *S) int64
-	finish(out *vector.Vector, s *S)
+	// Add and Merge return the bytes that s gained.
+	Add(s *S, x X) int64
+	Merge(s, later *S) int64
+	Finish(out *vector.Vector, s *S)
 }
 
 // reader stores in dst an input for each row of args.
@@ -40,7 +41,7 @@ func (a *summaries[S, X]) Update(groups []uint32, args []*vector.Vector, n int) 
 	}
 	for i, x := range a.inputs {
 		if !args[0].IsNull(i) {
-			a.held += a.method.add(&a.states[groupOf(groups, i)], x)
+			a.held += a.method.Add(&a.states[groupOf(groups, i)], x)
 		}
 	}
 	return nil
@@ -50,14 +51,14 @@ func (a *summaries[S, X]) Merge(other function.Accumulator, from, to []uint32) e
 	states := other.(*summaries[S, X]).states
 	for i, g := range from {
 		later := states[g]
-		a.held += a.method.merge(&a.states[to[i]], &later)
+		a.held += a.method.Merge(&a.states[to[i]], &later)
 	}
 	return nil
 }
 
 func (a *summaries[S, X]) Finish(out *vector.Vector, from, to int) error {
 	for g := from; g < to; g++ {
-		a.method.finish(out, &a.states[g])
+		a.method.Finish(out, &a.states[g])
 	}
 	return nil
 }

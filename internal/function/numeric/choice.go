@@ -82,7 +82,7 @@ func extremeNumbers[T int32 | int64 | float64](direction int) function.Kernel {
 }
 
 // above orders NaN over every number.
-func above[T int32 | int64 | float64](x, y T) bool { return !(x <= y) && !math.IsNaN(float64(y)) }
+func above[T int32 | int64 | float64](x, y T) bool { return !(x <= y) && !math.IsNaN(float64(y)) } //nolint:staticcheck // x > y would be false for NaN
 
 func isNaN(out *vector.Vector, args []*vector.Vector, n int) error {
 	x := vector.Values[float64](args[0])
