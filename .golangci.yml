@@ -17,6 +17,9 @@ linters:
     - unparam
     - usestdlibvars
     - wastedassign
+  settings:
+    misspell:
+      ignore-rules: [ect] # a time zone
   exclusions:
     presets: [std-error-handling]
 

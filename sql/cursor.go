@@ -100,7 +100,7 @@ func (c *cursor) accept(phrases ...string) bool { return c.choose(phrases...) !=
 
 // acceptPrefix passes a word, such as DISTINCT, that is a keyword only if an operand follows.
 func (c *cursor) acceptPrefix(word string) bool {
-	return c.peek(0).key == word && c.operandAt(1) && c.accept(word)
+	return c.peek(0).key == word && c.operandFollows() && c.accept(word)
 }
 
 func (c *cursor) expect(phrases ...string) string {
@@ -140,8 +140,9 @@ func (c *cursor) unsupported(feature string) *sqlerr.Error {
 	return sqlerr.Unsupported("%s", feature).At(c.here().Pos)
 }
 
-// operandAt reports whether an operand can start at a token.
-func (c *cursor) operandAt(ahead int) bool {
+// operandFollows reports whether an operand can start at the token after this one.
+func (c *cursor) operandFollows() bool {
+	const ahead = 1
 	switch t := c.peek(ahead); t.key {
 	case "-", "+", "~", "!", "*", ":", "?":
 		return true

@@ -69,11 +69,11 @@ var noToken token
 func (c *cursor) startsQuery() bool {
 	switch c.peek(0).key {
 	case "SELECT":
-		return c.operandAt(1)
+		return c.operandFollows()
 	case "VALUES":
-		return c.operandAt(1) && c.peek(1).key != "*" && !c.predicateAt(1)
+		return c.operandFollows() && c.peek(1).key != "*" && !c.predicateAt(1)
 	case "TABLE", "FROM", "WITH":
-		return c.operandAt(1) && c.peek(1).kind != symbolToken && !c.predicateAt(1)
+		return c.operandFollows() && c.peek(1).kind != symbolToken && !c.predicateAt(1)
 	case "(":
 		switch next := c.peek(1); next.key {
 		case "ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET", "|>":

@@ -10,6 +10,7 @@
 package sql
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -43,7 +44,7 @@ func ParseExpr(src *sqlerr.Source) (Expr, error) { return parse(src, (*cursor).e
 // gives a struct. Its errors have no position, since the text is a value and not the statement.
 func ParseType(text string) (*types.Type, error) {
 	t, err := parse(&sqlerr.Source{Text: text}, (*cursor).typeOrColumns)
-	if failure, ok := err.(*sqlerr.Error); ok {
+	if failure, ok := errors.AsType[*sqlerr.Error](err); ok {
 		failure.Pos = Pos{}
 	}
 	return t, err

@@ -70,7 +70,7 @@ func (s *shaper) callForm() callee {
 		call.Distinct = !s.acceptPrefix("ALL") && s.acceptPrefix("DISTINCT")
 	}
 	return func(args []Expr) Expr {
-		call.Args = append(leading, args...)
+		call.Args = slices.Concat(leading, args)
 		return call
 	}
 }

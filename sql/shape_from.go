@@ -83,7 +83,7 @@ func (c *cursor) tableCall() *Call {
 
 // startsValues tells an inline table from a table named values.
 func (c *cursor) startsValues() bool {
-	if !c.sees("VALUES") || !c.operandAt(1) {
+	if !c.sees("VALUES") || !c.operandFollows() {
 		return false
 	}
 	first, second := c.peek(1), c.peek(2)
@@ -167,7 +167,7 @@ func (s *shaper) relationSuffix() bool {
 // continuesQuery reports whether the word here starts a clause or a join, and so is no optional alias.
 func (c *cursor) continuesQuery() bool {
 	return c.sees(strictWords...) || c.sees("GROUP BY", "ORDER BY", "CLUSTER BY", "DISTRIBUTE BY", "SORT BY") ||
-		c.sees("WHERE", "HAVING", "WINDOW", "LIMIT", "OFFSET", "PIVOT", "UNPIVOT") && c.operandAt(1)
+		c.sees("WHERE", "HAVING", "WINDOW", "LIMIT", "OFFSET", "PIVOT", "UNPIVOT") && c.operandFollows()
 }
 
 func (c *cursor) lateralView(at At) relationSuffix {

@@ -159,12 +159,12 @@ const (
 
 func diagnose(t token) (class, reason string) {
 	switch {
-	case strings.Contains("YWwuec", t.text[:1]):
+	case strings.ContainsAny(t.text[:1], "YWwuec"):
 		return "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
 			"the week-based letter '" + t.text[:1] + "' is not allowed (yyyy is the year; EXTRACT gives weeks)"
-	case strings.Contains("ABnNp", t.text[:1]):
+	case strings.ContainsAny(t.text[:1], "ABnNp"):
 		return badLetter, "the letter '" + t.text[:1] + "' is not allowed"
-	case strings.Contains("GMLEQqy", t.text[:1]):
+	case strings.ContainsAny(t.text[:1], "GMLEQqy"):
 		return "INVALID_DATETIME_PATTERN.LENGTH", "'" + t.text + "' is too long"
 	}
 	return badPattern, "'" + t.text + "' has no meaning (put literal text in single quotes)"

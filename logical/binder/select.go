@@ -88,14 +88,15 @@ func (b *binder) bindBlock(s *sql.Select, input *relation, clauses *sql.Query, o
 	order := b.bindOrder(clauses, in.in(inOrderBy))
 
 	node := input.node
-	if grouped {
+	switch {
+	case grouped:
 		var lift *lifter
 		node, lift = b.aggregate(k)
 		lift.block(order)
 		node = b.filter(node, lift.lift(having, inHaving, s.Pos))
-	} else if len(k.measures) > 0 {
+	case len(k.measures) > 0:
 		panic(failure(clauses.Pos, "UNSUPPORTED_EXPR_FOR_OPERATOR", "ORDER BY has an aggregate, but the query has no GROUP BY."))
-	} else {
+	default:
 		checkNoGrouping(k)
 	}
 	// As in Spark, windows see the rows that generators make, but not after grouping.

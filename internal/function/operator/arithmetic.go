@@ -99,10 +99,10 @@ func (a arithmetic) bindPlain(operands *types.Type) *function.Bound {
 	by, _ := vector.AsInt64(divisor)
 	total := a.op <= multiply && operands.IsFloating() || divisor != nil && (a.op != quotient || by != -1)
 	b := &function.Bound{Args: both(operands), Result: operands, Traits: traits(total)}
-	switch {
-	case operands.Kind == types.KindFloat:
+	switch operands.Kind {
+	case types.KindFloat:
 		b.NewKernel = looping(floatLoop[float32](a.op), errs)
-	case operands.Kind == types.KindDouble:
+	case types.KindDouble:
 		b.NewKernel = looping(floatLoop[float64](a.op), errs)
 	default:
 		b.NewKernel = byWidth(operands, looping(integerLoop[int8](a.op, by), errs), looping(integerLoop[int16](a.op, by), errs),
