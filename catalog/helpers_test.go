@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gsql/gsql/internal/format/textfile/texttest"
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -61,31 +62,14 @@ func insert(t testing.TB, c *Catalog, name string, mode Mode, words string) erro
 // words reads a table's rows, each with its values run together, sorted.
 func words(t testing.TB, table source.Table) string {
 	t.Helper()
-	var columns []int
-	for i := range table.Schema() {
-		columns = append(columns, i)
-	}
-	var all []string
-	reader := table.NewReader(columns, 100)
-	for split := range table.Splits() {
-		must(t, reader.Open(t.Context(), split))
-		for {
-			n, err := reader.Next()
-			if must(t, err); n == 0 {
-				break
-			}
-			rows := make([]string, n)
-			for _, column := range columns {
-				v, err := reader.Read(column, nil)
-				must(t, err)
-				for i := range rows {
-					rows[i] += fmt.Sprint(v.Value(i))
-				}
-			}
-			all = append(all, rows...)
+	rows, err := texttest.ReadTable(table, 100)
+	must(t, err)
+	all := make([]string, rows.Len)
+	for i := range all {
+		for _, column := range rows.Children {
+			all[i] += fmt.Sprint(column.Value(i))
 		}
 	}
-	must(t, reader.Close())
 	slices.Sort(all)
 	return strings.Join(all, " ")
 }

@@ -32,22 +32,28 @@ func inlineSubplans(o *optimizer) {
 				}
 			}
 		})
-		plan.Columns = expr.Map(plan.Columns, func(c *expr.Column) *expr.Column { return cmp.Or(moved[c], c) })
+		plan.Columns = renameColumns(plan.Columns, moved)
 		root := logical.BottomUp(logical.Rename(plan.Root, moved), func(n logical.Node) logical.Node {
 			shared, ok := n.(*logical.Shared)
-			if ok && readers[shared.Subplan] > 1 && !repeatable[shared.Subplan] {
-				repeatable[shared.Subplan] = isCheapToRepeat(o.query.Subplans[shared.Subplan].Root) || peelFailing(o.query, shared.Subplan, shared.Name)
+			if !ok {
+				return n
 			}
-			switch {
-			case ok && readers[shared.Subplan] == 1:
-				return o.query.Subplans[shared.Subplan].Root
-			case ok && repeatable[shared.Subplan]:
-				return inline(shared, o.query.Subplans[shared.Subplan])
+			read := shared.Subplan
+			if readers[read] == 1 {
+				return o.query.Subplans[read].Root
+			}
+			repeatable[read] = repeatable[read] || isCheapToRepeat(o.query.Subplans[read].Root) || peelFailing(o.query, read, shared.Name)
+			if repeatable[read] {
+				return inline(shared, o.query.Subplans[read])
 			}
 			return n
 		})
 		o.query.At(index).Root = root // peeling adds subplans, which moves the others
 	}
+}
+
+func renameColumns(columns []*expr.Column, renamed map[*expr.Column]*expr.Column) []*expr.Column {
+	return expr.Map(columns, func(c *expr.Column) *expr.Column { return cmp.Or(renamed[c], c) })
 }
 
 // peelFailing moves all of a subplan but its top projections into a new one, if
@@ -69,7 +75,7 @@ func peelFailing(q *logical.Query, index int, name string) bool {
 	}
 	renamed := pairs(columns, shared.Columns)
 	q.Subplans[index].Root = logical.Rename(root, renamed)
-	q.Subplans[index].Columns = expr.Map(q.Subplans[index].Columns, func(c *expr.Column) *expr.Column { return cmp.Or(renamed[c], c) })
+	q.Subplans[index].Columns = renameColumns(q.Subplans[index].Columns, renamed)
 	return true
 }
 

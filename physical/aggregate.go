@@ -45,7 +45,7 @@ func (a *aggregate) run(x *execution, out consumer) error {
 	store, free := x.newStore(&a.node)
 	defer free()
 	r := &aggregation{aggregate: a, x: x, store: store}
-	r.out = picking(x, (&node{columns: r.resultColumns()}).places(a.columns), out)
+	r.out = picking(x, placesIn(r.resultColumns(), a.columns), out)
 	for _, m := range a.measures {
 		args, err := x.resolve(append([]expr.Expr{m.Filter}, m.Call.Operands...))
 		if r.args = append(r.args, args); err != nil {

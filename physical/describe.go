@@ -27,25 +27,23 @@ func (p *planner) describe(n logical.Node, op operator) (name, detail string) {
 	return name, detail
 }
 
-// buildMark is replaced by the build side once the algorithm is known.
-const buildMark = "\x00"
-
-func (p *planner) describeJoin(j *join, keys []logical.JoinKey) string {
+// describeJoin returns the text before and after the build side, which is known only once the join runs.
+func (p *planner) describeJoin(j *join, keys []logical.JoinKey) (before, after string) {
 	printer := expr.Printer{Zone: p.config.Zone, Spelled: p.qualified}
-	detail := j.kind.String() + buildMark
+	before = j.kind.String()
 	if len(keys) > 0 {
 		side := func(side logical.Side) string {
 			return printer.List(expr.Map(keys, func(key logical.JoinKey) expr.Expr { return key.Sides[side] }))
 		}
-		detail = fmt.Sprintf("[%s], [%s], %s", side(logical.Left), side(logical.Right), detail)
+		before = fmt.Sprintf("[%s], [%s], %s", side(logical.Left), side(logical.Right), before)
 	}
 	if len(j.residual) > 0 {
-		detail += ", " + printer.Format(expr.And(j.residual...))
+		after = ", " + printer.Format(expr.And(j.residual...))
 	}
 	if j.Join.NullAware {
-		detail += ", null-aware"
+		after += ", null-aware"
 	}
-	return detail
+	return before, after
 }
 
 // line returns the name and the detail of a join as it runs, or will.
@@ -54,7 +52,7 @@ func (j *join) line() (name, detail string) {
 	if j.algorithm == optimizer.SortMerge || j.algorithm == optimizer.Cartesian {
 		build = ""
 	}
-	if detail = strings.Replace(j.shown.Detail, buildMark, build, 1); j.Strategy.Provisional && j.change == "" {
+	if detail = j.beforeBuild + build + j.afterBuild; j.Strategy.Provisional && j.change == "" {
 		detail += " (provisional)"
 	}
 	return j.algorithm.String(), detail

@@ -69,8 +69,11 @@ func (n *node) base() *node { return n }
 func (n *node) layout() eval.Layout { return eval.LayoutOf(n.columns) }
 
 // places returns where the columns are in the batches that n gives.
-func (n *node) places(columns []*expr.Column) []int {
-	layout := n.layout()
+func (n *node) places(columns []*expr.Column) []int { return placesIn(n.columns, columns) }
+
+// placesIn returns the index of each of the columns in all.
+func placesIn(all, columns []*expr.Column) []int {
+	layout := eval.LayoutOf(all)
 	return expr.Map(columns, func(c *expr.Column) int { return layout[c] })
 }
 

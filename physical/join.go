@@ -28,6 +28,8 @@ type join struct {
 	residual []expr.Expr
 	filters  [2][]*runtimeFilter // by the side that they filter
 
+	beforeBuild, afterBuild string // its line in a plan, around the build side
+
 	// What the last run did.
 	algorithm       optimizer.Algorithm
 	swapped, change string

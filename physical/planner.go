@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/internal/eval"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/sqlerr"
@@ -76,7 +77,7 @@ func (p *planner) estimated(op operator, n logical.Node) operator {
 
 // operator makes the operator for a node whose columns and inputs are in base.
 func (p *planner) operator(n logical.Node, base *node) operator {
-	own := (&node{columns: logical.Defined(n)}).layout()
+	own := eval.LayoutOf(logical.Defined(n))
 	switch n := n.(type) {
 	case *logical.Scan:
 		p.tasks += int64(n.Table.Splits())
@@ -157,7 +158,7 @@ func isSorted(op operator) bool {
 func (p *planner) planUnion(n *logical.Union, needed expr.Set) operator {
 	u := &union{node: node{columns: needed.Keep(n.Columns)}}
 	u.shown.Name = "Union"
-	places := (&node{columns: n.Columns}).places(u.columns)
+	places := placesIn(n.Columns, u.columns)
 	for _, branch := range n.Branches {
 		sources := expr.Map(places, func(place int) *expr.Column { return branch.Columns[place] })
 		u.sources, u.inputs = append(u.sources, sources), append(u.inputs, p.plan(branch.Root, expr.SetOf(sources)))
@@ -205,7 +206,8 @@ func (p *planner) planJoin(n *logical.Join, needed, below expr.Set) operator {
 		}
 	}
 	p.joins = append(p.joins, j)
-	j.shown.Join, j.shown.Detail = len(p.joins), p.describeJoin(j, keys)
+	j.shown.Join = len(p.joins)
+	j.beforeBuild, j.afterBuild = p.describeJoin(j, keys)
 	return j
 }
 

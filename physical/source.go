@@ -129,7 +129,7 @@ type recursion struct {
 
 func (r *recursion) run(x *execution, out consumer) error {
 	all := r.from.Columns
-	out = picking(x, (&node{columns: all}).places(r.columns), out)
+	out = picking(x, placesIn(all, r.columns), out)
 	store, free := x.newStore(&r.node)
 	defer free()
 	input, columns := r.inputs[0], r.from.Anchor.Columns
@@ -163,5 +163,5 @@ type previousLevel struct {
 }
 
 func (p *previousLevel) run(x *execution, out consumer) error {
-	return x.replay(&p.node, x.previous[p.from.Recursion], (&node{columns: p.from.Columns}).places(p.columns), out)
+	return x.replay(&p.node, x.previous[p.from.Recursion], placesIn(p.from.Columns, p.columns), out)
 }

@@ -48,7 +48,7 @@ func (op *windowing) run(x *execution, out consumer) error {
 		}
 	}
 	all := slices.Concat(input.columns, logical.Defined(op.from))
-	out = picking(x, (&node{columns: all}).places(op.columns), out)
+	out = picking(x, placesIn(all, op.columns), out)
 	workers := newPerWorker(x, func() *windowWorker {
 		return &windowWorker{op: op, store: store, sorter: sorting.Sorter{Keys: spec.Keys()}, calculator: window.New(spec),
 			emitter: newEmitter(x, all, out), loaded: vector.NewBatch(rows.Types), sorted: vector.NewBatch(rows.Types)}

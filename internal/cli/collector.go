@@ -18,8 +18,9 @@ const (
 // tuneCollector makes limit bound the whole process. It belongs to the command, as a
 // library must leave its host's collector alone.
 func tuneCollector(limit int64) {
-	askForHugePages(max(limit, smallestLimit))
-	debug.SetMemoryLimit(max(limit, smallestLimit))
+	limit = max(limit, smallestLimit)
+	askForHugePages(limit)
+	debug.SetMemoryLimit(limit)
 	pace(0)
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gsql/gsql/internal/format/textfile/texttest"
 	"github.com/gsql/gsql/internal/source"
 	"github.com/gsql/gsql/internal/sqlerr"
 	"github.com/gsql/gsql/internal/types"
@@ -45,31 +46,15 @@ func open(t *testing.T, spec Spec) (*Table, error) {
 	return Open(t.Context(), listing, nil)
 }
 
-func readRows(t *testing.T, table source.Table) (rows [][]any) {
-	var columns []int
-	for i := range table.Schema() {
-		columns = append(columns, i)
-	}
-	reader := table.NewReader(columns, 1000)
-	for split := range table.Splits() {
-		must(t, reader.Open(t.Context(), split))
-		for {
-			n, err := reader.Next()
-			if must(t, err); n == 0 {
-				break
-			}
-			batch := make([][]any, n)
-			for _, column := range columns {
-				v, err := reader.Read(column, nil)
-				must(t, err)
-				for i := range batch {
-					batch[i] = append(batch[i], v.Value(i))
-				}
-			}
-			rows = append(rows, batch...)
+func readRows(t *testing.T, table source.Table) [][]any {
+	read, err := texttest.ReadTable(table, 1000)
+	must(t, err)
+	rows := make([][]any, read.Len)
+	for i := range rows {
+		for _, column := range read.Children {
+			rows[i] = append(rows[i], column.Value(i))
 		}
 	}
-	must(t, reader.Close())
 	return rows
 }
 

@@ -56,12 +56,17 @@ func ReadAll(open Open, o source.Options, paths ...string) (*vector.Vector, erro
 	if err != nil {
 		return nil, err
 	}
-	rows := vector.New(types.StructOf(table.Schema()...))
+	return ReadTable(table, 3)
+}
+
+// ReadTable returns every row of a table as a vector of structs.
+func ReadTable(table source.Table, batchRows int) (rows *vector.Vector, err error) {
+	rows = vector.New(types.StructOf(table.Schema()...))
 	columns := make([]int, len(rows.Children))
 	for i := range columns {
 		columns[i] = i
 	}
-	reader := table.NewReader(columns, 3)
+	reader := table.NewReader(columns, batchRows)
 	for split := 0; split < table.Splits() && err == nil; split++ {
 		if err = reader.Open(context.Background(), split); err == nil {
 			err = readSplit(reader, rows)
