@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,18 +24,29 @@ var (
 	needsMore = regexp.MustCompile(`--remote|submit|serve|/scratch`)
 )
 
+// manual returns the text of each page, by its path in the project.
+func manual(t *testing.T) map[string]string {
+	t.Helper()
+	project := os.DirFS(projectRoot)
+	docs, err := fs.Glob(project, "docs/*.md")
+	check(t, err)
+	pages := map[string]string{}
+	for _, page := range append(docs, "README.md", "CHANGELOG.md") {
+		text, err := fs.ReadFile(project, page)
+		check(t, err)
+		pages[page] = string(text)
+	}
+	return pages
+}
+
 // TestManual runs the examples of each page. They start from what docs/testdata has under the page's name.
 func TestManual(t *testing.T) {
-	pages, err := filepath.Glob(projectRoot + "/docs/*.md")
-	check(t, err)
-	for _, page := range append(pages, projectRoot+"/README.md") {
-		text, err := os.ReadFile(page)
-		check(t, err)
-		name := strings.TrimSuffix(filepath.Base(page), ".md")
+	for page, text := range manual(t) {
+		name := strings.TrimSuffix(path.Base(page), ".md")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			transcript := newReader(t, name)
-			for _, block := range exampleBlock.FindAllStringSubmatch(string(text), -1) {
+			for _, block := range exampleBlock.FindAllStringSubmatch(text, -1) {
 				switch language, example := block[1], block[2]; language {
 				case "sql":
 					newReader(t, name).runSQL(example)
@@ -116,4 +129,36 @@ func (r *reader) replay(example string) {
 			r.t.Errorf("%s prints\n%s\nand the page has\n%s", line, got, shown)
 		}
 	}
+}
+
+// TestManualLinks holds that each link leads to a file and a heading, and that the README leads to each page.
+func TestManualLinks(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^)#:]*)#?([^):]*)\)`)
+	pages := manual(t)
+	for page, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = path.Join(path.Dir(page), match[1])
+			}
+			if _, err := os.Stat(path.Join(projectRoot, target)); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchors(pages[target]), anchor) {
+				t.Errorf("%s: %s has no heading %s", page, target, anchor)
+			}
+		}
+		if page != "README.md" && !strings.Contains(pages["README.md"], "("+page+")") {
+			t.Errorf("the README has no link to %s", page)
+		}
+	}
+}
+
+// anchors returns the names that GitHub gives the headings of a page.
+func anchors(text string) []string {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	var names []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
 }

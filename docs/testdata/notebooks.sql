@@ -1,1 +1,0 @@
-INSERT OVERWRITE DIRECTORY 'orders' USING csv OPTIONS (sep ';', header true) SELECT 1 AS id, 'a' AS item;
