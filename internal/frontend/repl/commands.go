@@ -150,12 +150,14 @@ func (r *repl) setFormat(_ context.Context, name string) error {
 
 func (r *repl) switchExpanded(_ context.Context, word string) error {
 	expanded := r.shell.Print.Format == output.Line
-	err := setSwitch(&expanded, word)
+	if err := setSwitch(&expanded, word); err != nil {
+		return err
+	}
 	r.shell.Print.Format = output.Table
 	if expanded {
 		r.shell.Print.Format = output.Line
 	}
-	return err
+	return nil
 }
 
 func (r *repl) setOutput(_ context.Context, path string) error {

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/gsql/gsql/internal/frontend/output"
+	"github.com/gsql/gsql/internal/frontend/shell"
 )
 
 func TestDraftEndsOnItsLastLine(t *testing.T) {
@@ -81,5 +84,13 @@ func TestDraftReadsOnUntilTheEndOfAScript(t *testing.T) {
 			}
 		}
 		d.take()
+	}
+}
+
+func TestExpandedWithABadWordKeepsTheFormat(t *testing.T) {
+	r := &repl{shell: &shell.Shell{}}
+	r.shell.Print.Format = output.JSONL
+	if err := r.switchExpanded(t.Context(), "maybe"); err == nil || r.shell.Print.Format != output.JSONL {
+		t.Errorf("the error is %v, and the format %s", err, r.shell.Print.Format)
 	}
 }
