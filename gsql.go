@@ -10,9 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/gsql/gsql/internal/base/machine"
@@ -102,10 +100,8 @@ func Open(o Options) (*Session, error) {
 	}
 	s := &Session{engine: session.New(options)}
 	s.closing, s.close = context.WithCancel(context.Background())
-	for _, key := range slices.Sorted(maps.Keys(o.Conf)) {
-		if err := s.engine.Catalog().Settings().Set(key, o.Conf[key]); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
+	if err := s.engine.Catalog().Settings().SetAll(o.Conf); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }

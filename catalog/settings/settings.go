@@ -38,6 +38,12 @@ func New(warehouse string) *Settings {
 	return &Settings{warehouse: warehouse, systemZone: sync.OnceValue(datetime.SystemZone), values: map[string]string{}}
 }
 
+// Undefined is what SET shows for a key that has no value.
+const Undefined = "<undefined>"
+
+// WidgetPrefix and a widget's name make the key of its value, which is where front ends look for ${name}.
+const WidgetPrefix = "widget:"
+
 // Lookup returns a setting's value, or its default. ok is false if it has neither.
 func (s *Settings) Lookup(key string) (value string, ok bool) {
 	if value, ok = s.explicit(key); ok {
@@ -69,6 +75,16 @@ func (s *Settings) explicit(key string) (string, bool) {
 	defer s.mu.Unlock()
 	value, ok := s.values[key]
 	return value, ok
+}
+
+// SetAll changes several settings, in the order of their keys, until the first error.
+func (s *Settings) SetAll(values map[string]string) error {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if err := s.Set(key, values[key]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Set changes a setting.

@@ -5,19 +5,17 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/sql"
 )
 
-// A widget's value is kept as a setting, which is where front ends look for ${name}.
-const widgetPrefix = "widget:"
-
 // setWidget makes or removes a widget. A parameter of its name is the value that a person would have entered.
 func (st *Statement) setWidget(w *sql.Widget) error {
-	settings := st.session.catalog.Settings()
+	set := st.session.catalog.Settings()
 	if w.Remove {
-		settings.Reset(widgetPrefix + w.Name)
+		set.Reset(settings.WidgetPrefix + w.Name)
 		return nil
 	}
 	value := w.Default
@@ -27,13 +25,13 @@ func (st *Statement) setWidget(w *sql.Widget) error {
 			return sqlerr.Unsupported("a value other than a string for the widget `%s`", w.Name)
 		}
 	}
-	return settings.Set(widgetPrefix+w.Name, value)
+	return set.Set(settings.WidgetPrefix+w.Name, value)
 }
 
 func (s *Session) widgets() map[string]*expr.Literal {
 	values := map[string]*expr.Literal{}
 	for _, setting := range s.catalog.Settings().Changed() {
-		if name, ok := strings.CutPrefix(setting.Key, widgetPrefix); ok {
+		if name, ok := strings.CutPrefix(setting.Key, settings.WidgetPrefix); ok {
 			values[name] = expr.Text(setting.Value)
 		}
 	}

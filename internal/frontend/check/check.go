@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/base/redact"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
@@ -32,8 +32,8 @@ type Options struct {
 	Params  expr.Params
 	// Prelude comes before each script. Only its errors are reported.
 	Prelude []Script
-	// Expand fills in the ${variables} of a text, given the settings that have been made. It may be nil.
-	Expand func(ctx context.Context, src *sqlerr.Source, settings map[string]string) (*sqlerr.Source, error)
+	// Expand fills in the ${variables} of a text, given the session's settings. It may be nil.
+	Expand func(*sqlerr.Source, *settings.Settings) (*sqlerr.Source, error)
 }
 
 // Run returns the findings in the scripts: what stops a job, and then the costliest waste first.
@@ -100,10 +100,8 @@ func newDryRun(ctx context.Context, o Options) (*dryRun, error) {
 	r.session = session.New(o.Session)
 	r.cached = nameSet{}
 	r.written = written{small: nameSet{}, grown: nameSet{}, filled: nameSet{}, parts: map[string]int{}}
-	for _, key := range slices.Sorted(maps.Keys(o.Conf)) {
-		if err := r.session.Catalog().Settings().Set(key, o.Conf[key]); err != nil {
-			return nil, err
-		}
+	if err := r.session.Catalog().Settings().SetAll(o.Conf); err != nil {
+		return nil, err
 	}
 	for _, script := range o.Prelude {
 		for _, f := range r.script(ctx, prelude, script).findings {
@@ -156,7 +154,7 @@ func (r *dryRun) runNotebook(ctx context.Context, path string, st *statement, fo
 
 func (r *dryRun) statement(ctx context.Context, st *statement, found *result) (err error) {
 	defer sqlerr.Recover(&err)
-	if err := st.expand(func(src *sqlerr.Source) (*sqlerr.Source, error) { return r.expand(ctx, src) }); err != nil {
+	if err := st.expand(r.expand); err != nil {
 		return err
 	}
 	r.texts[st.expanded] = st
@@ -213,11 +211,11 @@ func isExecute(stmt sql.Statement) bool {
 	return ok && execute.Into == nil
 }
 
-func (r *dryRun) expand(ctx context.Context, src *sqlerr.Source) (*sqlerr.Source, error) {
+func (r *dryRun) expand(src *sqlerr.Source) (*sqlerr.Source, error) {
 	if r.Expand == nil {
 		return src, nil
 	}
-	return r.Expand(ctx, src, r.settings())
+	return r.Expand(src, r.session.Catalog().Settings())
 }
 
 // asDeclaration turns a CREATE TABLE that declares the size of a table that is there already into a change of its properties.
@@ -255,14 +253,6 @@ func (r *dryRun) prepare(ctx context.Context, tree sql.Statement) (*session.Plan
 	}
 	r.prepared = prepared
 	return prepared.Query(), prepared.Run(ctx, func(*vector.Batch) error { return nil })
-}
-
-func (r *dryRun) settings() map[string]string {
-	values := map[string]string{}
-	for _, setting := range r.session.Catalog().Settings().Changed() {
-		values[setting.Key] = setting.Value
-	}
-	return values
 }
 
 // failure returns the finding for a statement that cannot be planned.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/session"
@@ -56,7 +57,7 @@ func options() Options {
 	return Options{
 		Session: session.Options{Warehouse: filepath.Join(warehouse, "tables"), Threads: 2, MemoryLimit: 1 << 30},
 		Prelude: []Script{{Text: tables}},
-		Expand: func(_ context.Context, src *sqlerr.Source, _ map[string]string) (*sqlerr.Source, error) {
+		Expand: func(src *sqlerr.Source, _ *settings.Settings) (*sqlerr.Source, error) {
 			expanded := *src
 			expanded.Text = variables.Replace(src.Text)
 			return &expanded, nil

@@ -80,7 +80,9 @@ var startupSettings string
 
 func (r *dryRun) startupSetting(key string) (e logical.Extension) {
 	isLetPass := !strings.HasPrefix(key, "spark.sql.") &&
-		strings.EqualFold(r.settings()["spark.sql.legacy.setCommandRejectsSparkCoreConfs"], "false")
+		slices.ContainsFunc(r.session.Catalog().Settings().Changed(), func(s settings.Setting) bool {
+			return s.Key == "spark.sql.legacy.setCommandRejectsSparkCoreConfs" && strings.EqualFold(s.Value, "false")
+		})
 	if isLetPass || !strings.Contains(startupSettings, "\n"+key+"\n") {
 		return e
 	}

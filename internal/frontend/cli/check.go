@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/expr"
 	advice "github.com/gsql/gsql/internal/frontend/check"
@@ -100,8 +101,8 @@ func (c *config) checkOptions() (o advice.Options, err error) {
 		},
 		Conf:   c.session.Conf,
 		Params: expr.Params{Named: map[string]*expr.Literal{}},
-		Expand: func(ctx context.Context, src *gsql.Source, settings map[string]string) (*gsql.Source, error) {
-			return shell.Expand(ctx, src, gsql.Options{Conf: settings, MemoryLimit: limit}, c.variables)
+		Expand: func(src *gsql.Source, set *settings.Settings) (*gsql.Source, error) {
+			return shell.Expand(src, set, c.variables)
 		},
 	}
 	for name, value := range c.params {

@@ -123,7 +123,7 @@ func run(c *config, console *shell.Console) (err error) {
 		}
 	}
 	if c.sizing {
-		return runSizes(ctx, c, sh, console)
+		return runSizes(ctx, c, engine, sh, console)
 	}
 	interactive := len(c.scripts) == 0 && term.IsTerminal(int(os.Stdin.Fd()))
 	if len(c.scripts) == 0 && !interactive {

@@ -188,3 +188,11 @@ func TestClosedPipe(t *testing.T) {
 		t.Errorf("got %v and %q", err, stderr.String())
 	}
 }
+
+func TestProfileKeepsSecretVariables(t *testing.T) {
+	gsql := command(t, "--profile", "p.html", "--format", "csv", "--conf", "my.token=abc", "-e", "SELECT '${my.token}' a")
+	printed, err := gsql.CombinedOutput()
+	if err != nil || string(printed) != "a\nabc\n" {
+		t.Errorf("%v: %s", err, printed)
+	}
+}

@@ -26,13 +26,13 @@ func (c *config) takeSizes(f *pflag.FlagSet) error {
 	return nil
 }
 
-func runSizes(ctx context.Context, c *config, sh *shell.Shell, console *shell.Console) error {
+func runSizes(ctx context.Context, c *config, engine shell.Engine, sh *shell.Shell, console *shell.Console) error {
 	for _, s := range c.inits {
 		if err := s.run(ctx, sh); err != nil {
 			return err
 		}
 	}
-	script, err := sh.Sizes(ctx, c.tables)
+	script, err := engine.Sizes(ctx, c.tables...)
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,7 @@ package connect
 import (
 	"context"
 	"hash/maphash"
-	"maps"
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -76,10 +74,8 @@ func (c *client) start(ctx context.Context, warehouse string, conf map[string]st
 	}
 	o.Functions = c.python
 	engine := session.New(o)
-	for _, key := range slices.Sorted(maps.Keys(conf)) {
-		if err := engine.Catalog().Settings().Set(key, conf[key]); err != nil {
-			return err
-		}
+	if err := engine.Catalog().Settings().SetAll(conf); err != nil {
+		return err
 	}
 	c.engine.Store(engine)
 	if database := c.server.options.Database; database != "" {

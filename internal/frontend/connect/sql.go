@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/frontend/shell"
@@ -33,7 +32,7 @@ func (t *translator) parseSQL(r *pb.SQL, views []*pb.Relation, at sql.At) parsed
 	defer t.moveTo(at)()
 	src := t.source(r.Query)
 	if strings.Contains(src.Text, "${") {
-		src = must(shell.Expand(t.ctx, src, gsql.Options{Conf: t.changedSettings(), Pool: t.server.options.Session.Pool}, nil))
+		src = must(shell.Expand(src, t.catalog().Settings(), nil))
 	}
 	params := t.params(r)
 	var tree sql.Statement

@@ -8,10 +8,6 @@ import (
 
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/internal/frontend/output"
-	"github.com/gsql/gsql/internal/frontend/remote"
-	"github.com/gsql/gsql/internal/frontend/sizes"
-	"github.com/gsql/gsql/internal/value/arrowconv"
-	"github.com/gsql/gsql/internal/value/vector"
 )
 
 // Engine runs statements, on this machine or on a cluster.
@@ -19,6 +15,10 @@ type Engine interface {
 	Query(ctx context.Context, src *gsql.Source, params map[string]string) (Result, error)
 	// Progress is from 0 to 1, and stays 0 if it is not known.
 	Progress() float64
+	// Setting returns the value of a setting, or its default.
+	Setting(ctx context.Context, key string) (value string, ok bool, err error)
+	// Sizes returns the statements that declare how large some tables are, or all if none is named.
+	Sizes(ctx context.Context, tables ...string) (string, error)
 	Close() error
 }
 
@@ -58,73 +58,7 @@ func (l local) Query(ctx context.Context, src *gsql.Source, params map[string]st
 	return result, nil
 }
 
-// Dial returns an engine on a Spark Connect server.
-func Dial(ctx context.Context, address string, o remote.Options) (Engine, error) {
-	client, err := remote.Dial(ctx, address, o)
-	if err != nil {
-		return nil, err
-	}
-	return cluster{client}, nil
-}
-
-type cluster struct{ *remote.Client }
-
-func (c cluster) Progress() float64 { return 0 }
-
-func (c cluster) Query(ctx context.Context, src *gsql.Source, params map[string]string) (Result, error) {
-	result, err := c.Client.Query(ctx, src, params)
-	if err != nil {
-		return nil, err
-	}
-	return clusterResult{result}, nil
-}
-
-type clusterResult struct{ *remote.Result }
-
-func (r clusterResult) Schema() *arrow.Schema {
-	if schema := r.Result.Schema(); schema != nil {
-		return schema
-	}
-	return arrow.NewSchema(nil, nil)
-}
-
-// RowsAffected knows of no write, since Spark Connect does not count its rows.
-func (clusterResult) RowsAffected() (int64, bool) { return 0, false }
-
-func (r clusterResult) Warnings() (warnings []gsql.Warning) {
-	for _, w := range r.Result.Warnings() {
-		warnings = append(warnings, gsql.Warning{Message: w.Message, Pos: w.Pos})
-	}
-	return warnings
-}
-
-func (r clusterResult) Print(w io.Writer, o output.Options) (output.Summary, error) {
-	fields, err := arrowconv.Fields(r.Schema())
-	if err != nil {
-		return output.Summary{}, err
-	}
-	each := func(consume func(*vector.Batch) error) error {
-		for r.Next() {
-			b, err := arrowconv.Batch(fields, r.Record())
-			if err == nil {
-				err = consume(b)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return r.Err()
-	}
-	if len(fields) == 0 {
-		return output.Summary{}, each(func(*vector.Batch) error { return nil })
-	}
-	return output.Print(w, output.Rows{Fields: fields, IsPlan: r.IsPlan(), Zone: r.Zone(), Each: each}, o)
-}
-
-// Sizes returns the statements that declare how large some tables are, or all if none is named.
-func (s *Shell) Sizes(ctx context.Context, tables []string) (string, error) {
-	if engine, ok := s.engine.(local); ok {
-		return engine.Sizes(ctx, tables...)
-	}
-	return sizes.Cluster(s.Strings).Sizes(ctx, tables)
+func (l local) Setting(_ context.Context, key string) (string, bool, error) {
+	value, ok := l.Session.Setting(key)
+	return value, ok, nil
 }

@@ -60,7 +60,8 @@ func (s *Shell) Run(ctx context.Context, src *gsql.Source) (err error) {
 		err = sqlerr.WithPos(err, sqlerr.Pos{Source: src})
 	}()
 	defer sqlerr.Recover(&err)
-	if src, err = s.expand(ctx, src); err != nil {
+	setting := func(key string) (string, bool, error) { return s.engine.Setting(ctx, key) }
+	if src, err = expand(src, setting, s.Variables); err != nil {
 		return err
 	}
 	if !s.Silent {
@@ -128,7 +129,11 @@ func shortening(summary output.Summary) string {
 
 // Strings runs a statement of the shell's own, and returns its few rows as text.
 func (s *Shell) Strings(ctx context.Context, statement string) ([][]string, error) {
-	result, err := s.engine.Query(ctx, &gsql.Source{Text: statement}, nil)
+	return textRows(ctx, s.engine, statement)
+}
+
+func textRows(ctx context.Context, engine Engine, statement string) ([][]string, error) {
+	result, err := engine.Query(ctx, &gsql.Source{Text: statement}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"context"
 	"maps"
 	"os"
 	"slices"
@@ -9,17 +8,23 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gsql/gsql/internal/base/redact"
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/base/sqlerr"
-	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/sql"
 )
 
-// undefinedSetting is the value that SET shows for a key that has none.
-const undefinedSetting = "<undefined>"
+// Expand fills in the variables of src as a shell would whose session has the settings.
+func Expand(src *sqlerr.Source, set *settings.Settings, variables map[string]string) (*sqlerr.Source, error) {
+	return expand(src, func(key string) (string, bool, error) {
+		value, ok := set.Lookup(key)
+		return value, ok, nil
+	}, variables)
+}
+
+type settingLookup func(key string) (value string, ok bool, err error)
 
 // expand returns src with each ${NAME} replaced, also within quotes. Comments stay as they are.
-func (s *Shell) expand(ctx context.Context, src *sqlerr.Source) (*sqlerr.Source, error) {
+func expand(src *sqlerr.Source, setting settingLookup, variables map[string]string) (*sqlerr.Source, error) {
 	if !strings.Contains(src.Text, "${") && utf8.ValidString(src.Text) {
 		return src, nil
 	}
@@ -32,7 +37,7 @@ func (s *Shell) expand(ctx context.Context, src *sqlerr.Source) (*sqlerr.Source,
 				Suggest("Save the script as UTF-8, or as UTF-16 with a byte order mark.").At(sqlerr.Pos{Source: src, Offset: span.Offset})
 		}
 	}
-	e := expansion{ctx: ctx, shell: s, values: map[string]string{}, open: map[string]bool{}}
+	e := expansion{setting: setting, variables: variables, values: map[string]string{}, open: map[string]bool{}}
 	text, offset, err := e.replace(src.Text, string(code))
 	if err != nil {
 		return src, sqlerr.WithPos(err, sqlerr.Pos{Source: src, Offset: offset})
@@ -43,10 +48,10 @@ func (s *Shell) expand(ctx context.Context, src *sqlerr.Source) (*sqlerr.Source,
 }
 
 type expansion struct {
-	ctx    context.Context
-	shell  *Shell
-	values map[string]string
-	open   map[string]bool // the names whose values are being expanded
+	setting   settingLookup
+	variables map[string]string
+	values    map[string]string
+	open      map[string]bool // the names whose values are being expanded
 }
 
 // replace fills in the references that code, a copy of text without its comments, has.
@@ -127,29 +132,13 @@ func (e *expansion) lookUp(reference string) (string, error) {
 			return value, err
 		}
 	}
-	if value, ok := e.shell.Variables[name]; ok {
+	if value, ok := e.variables[name]; ok {
 		return value, nil
 	}
-	if value, ok, err := e.setting("widget:" + name); ok || err != nil {
+	if value, ok, err := e.setting(settings.WidgetPrefix + name); ok || err != nil {
 		return value, err
 	}
 	return "", sqlerr.UnresolvedVariable.New("The variable ${%s} is not defined.", reference).
 		Suggest("Define it with -d %s=VALUE, or with SET %[1]s=VALUE.", name).
-		SuggestNearest(name, slices.Sorted(maps.Keys(e.shell.Variables)))
-}
-
-func (e *expansion) setting(key string) (value string, ok bool, err error) {
-	if engine, isLocal := e.shell.engine.(local); isLocal {
-		value, ok = engine.Setting(key)
-		return value, ok, nil
-	}
-	rows, err := e.shell.Strings(e.ctx, "SET "+types.QuoteName(key))
-	if err != nil || len(rows) != 1 || len(rows[0]) < 2 || rows[0][1] == undefinedSetting {
-		return "", false, err
-	}
-	if rows[0][1] == redact.Redacted {
-		return "", false, sqlerr.UnresolvedVariable.New("The cluster hides the value of %s, which it takes for a secret.", key).
-			Suggest("Give it with -d, or under another name.")
-	}
-	return rows[0][1], true, nil
+		SuggestNearest(name, slices.Sorted(maps.Keys(e.variables)))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
+	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/sql"
@@ -64,23 +65,23 @@ func matching(names []string, pattern string) []string {
 }
 
 func (r *Runner) showSettings(s *sql.ShowSettings) *Rows {
-	settings := r.Catalog.Settings()
+	set := r.Catalog.Settings()
 	rows := newRows("key", "value")
-	rule := settings.Redaction()
+	rule := set.Redaction()
 	switch {
 	case s.Key != "":
-		if value, ok := settings.Lookup(s.Key); ok {
+		if value, ok := set.Lookup(s.Key); ok {
 			rows.add(s.Key, rule.Value(s.Key, value))
 		} else {
-			rows.add(s.Key, "<undefined>")
+			rows.add(s.Key, settings.Undefined)
 		}
 	case s.Verbose:
 		rows = newRows("key", "value", "meaning", "Since version")
-		for _, setting := range settings.Obeyed() {
+		for _, setting := range set.Obeyed() {
 			rows.add(setting.Key, rule.Value(setting.Key, setting.Value), setting.Summary, "")
 		}
 	default:
-		for _, setting := range settings.Changed() {
+		for _, setting := range set.Changed() {
 			rows.add(setting.Key, rule.Value(setting.Key, setting.Value))
 		}
 	}
