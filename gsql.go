@@ -5,12 +5,10 @@
 package gsql
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"sync"
 
 	"github.com/gsql/gsql/internal/base/machine"
@@ -61,8 +59,8 @@ func (o Options) session() (session.Options, error) {
 	}
 	return session.Options{
 		Mounts:      mounts,
-		Warehouse:   cmp.Or(o.Warehouse, "gsql-warehouse"),
-		TempDir:     cmp.Or(o.TempDir, os.TempDir()),
+		Warehouse:   o.Warehouse,
+		TempDir:     o.TempDir,
 		Threads:     o.Threads,
 		Pool:        o.Pool,
 		MemoryLimit: o.MemoryLimit,

@@ -93,7 +93,7 @@ var mayTouchFiles = []string{
 
 // harmless has, for each package that can reach the file system, the prefixes of the names in it that do not.
 var harmless = map[string][]string{
-	"os":                       {"Err", "Getenv", "LookupEnv", "Getpagesize", "Getpid", "PathError", "PathSeparator"},
+	"os":                       {"Err", "Getenv", "LookupEnv", "Getpagesize", "Getpid", "PathError", "PathSeparator", "TempDir"},
 	"syscall":                  {"Errno", "Getrlimit", "Rlimit", "RLIMIT_"},
 	"golang.org/x/sys/unix":    {"Syscall", "SYS_MADVISE", "MADV_"}, // the SYS_ number says what a Syscall does
 	"golang.org/x/sys/windows": nil,

@@ -3,7 +3,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -19,8 +21,9 @@ import (
 	"github.com/gsql/gsql/sql"
 )
 
-// Options configure a session. The caller fills in the folders.
+// Options configure a session.
 type Options struct {
+	// Warehouse is ./gsql-warehouse by default, and TempDir the system's.
 	Warehouse, TempDir string
 	Mounts             []store.Mount
 	// Pool is shared with other sessions, and nil for the whole process's. Threads and MemoryLimit,
@@ -61,9 +64,9 @@ type Session struct {
 
 // New returns a session. It touches no file.
 func New(o Options) *Session {
-	if o.BatchSize == 0 {
-		o.BatchSize = defaultBatchSize
-	}
+	o.Warehouse = cmp.Or(o.Warehouse, "gsql-warehouse")
+	o.TempDir = cmp.Or(o.TempDir, os.TempDir())
+	o.BatchSize = cmp.Or(o.BatchSize, defaultBatchSize)
 	if o.Functions == nil {
 		o.Functions = library.Builtins{}
 	}

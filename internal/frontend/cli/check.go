@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -19,28 +16,18 @@ import (
 	advice "github.com/gsql/gsql/internal/frontend/check"
 	"github.com/gsql/gsql/internal/frontend/output"
 	"github.com/gsql/gsql/internal/frontend/shell"
-	"github.com/gsql/gsql/internal/session"
-	"github.com/gsql/gsql/internal/storage/store"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
 // errFindings ends gsql check with a failure that has already been explained.
 var errFindings = errors.New("there are findings")
 
-// takeSubcommand notes whether the first name on the command line is check, and tests the flags that go with it.
-func (c *config) takeSubcommand(f *pflag.FlagSet) error {
-	c.checking = len(c.scripts) > 0 && c.scripts[0].path == "check" && !f.Changed("file")
-	if c.checking {
-		c.scripts = c.scripts[1:]
-		c.remote = ""
-	}
+// parseCheck tests the scripts and flags of gsql check, which ignores SPARK_REMOTE.
+func (c *config) parseCheck(f *pflag.FlagSet) error {
+	c.remote = ""
 	isNoFile := func(s script) bool { return s.path == "" || s.path == stdinPath }
 	switch {
-	case !c.checking && c.fix:
-		return errors.New("--fix goes with gsql check")
-	case !c.checking && c.sarif:
-		return errors.New("--format sarif goes with gsql check")
-	case !c.checking || c.help:
+	case c.help:
 		return nil
 	case len(c.scripts) == 0:
 		return errors.New("gsql check needs a script")
@@ -52,16 +39,6 @@ func (c *config) takeSubcommand(f *pflag.FlagSet) error {
 		return errors.New("gsql check plans on local files and runs nothing, so it takes neither --remote nor --profile")
 	}
 	return nil
-}
-
-func (s script) read() (*advice.File, error) {
-	switch s.path {
-	case "":
-		return advice.Read("<-e>", strings.NewReader(s.text))
-	case stdinPath:
-		return advice.Read("<stdin>", os.Stdin)
-	}
-	return advice.Open(s.path)
 }
 
 // readAll reads each script once, however often and by whatever names it is given.
@@ -80,30 +57,16 @@ func readAll(list []script) (files []*advice.File, scripts []advice.Script, err 
 	return files, scripts, nil
 }
 
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 func (c *config) checkOptions() (o advice.Options, err error) {
-	limit := cmp.Or(c.session.MemoryLimit, gsql.DefaultMemoryLimit())
-	mounts, err := store.NewMounts(c.session.Mounts)
-	if err != nil {
-		return o, err
-	}
 	o = advice.Options{
-		Session: session.Options{
-			Mounts:      mounts,
-			Warehouse:   cmp.Or(c.session.Warehouse, "gsql-warehouse"),
-			Threads:     cmp.Or(c.session.Threads, runtime.GOMAXPROCS(0)),
-			MemoryLimit: limit,
-		},
 		Conf:   c.session.Conf,
 		Params: expr.Params{Named: map[string]*expr.Literal{}},
 		Expand: func(src *gsql.Source, set *settings.Settings) (*gsql.Source, error) {
 			return shell.Expand(src, set, c.variables)
 		},
+	}
+	if o.Session, err = c.sessionOptions(); err != nil {
+		return o, err
 	}
 	for name, value := range c.params {
 		o.Params.Named[name] = expr.Text(value)

@@ -97,15 +97,15 @@ func run(c *config, console *shell.Console) (err error) {
 	// The REPL outlives Ctrl-C, so that has a context of its own.
 	alive, stop := shell.UntilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if c.serving.command == "submit" {
+	if c.command == "submit" {
 		return runSubmit(alive, c, console)
 	}
 	ctx, stopInterrupts := shell.UntilSignal(alive, os.Interrupt)
 	defer stopInterrupts()
-	if c.serving.command == "serve" {
+	switch c.command {
+	case "serve":
 		return runServe(ctx, c, console)
-	}
-	if c.checking {
+	case "check":
 		return runCheck(ctx, c, console)
 	}
 
@@ -113,7 +113,9 @@ func run(c *config, console *shell.Console) (err error) {
 	if err != nil {
 		return err
 	}
-	engine = withProfile(engine, c)
+	if c.profile != "" {
+		engine = &profiler{engine, newProfileFile(c)}
+	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
 	sh := shell.New(engine, console, shell.Options{Print: c.print, Variables: c.variables, Params: c.params, Silent: c.silent})
 
@@ -122,7 +124,7 @@ func run(c *config, console *shell.Console) (err error) {
 			return err
 		}
 	}
-	if c.sizing {
+	if c.command == "sizes" {
 		return runSizes(ctx, c, engine, sh, console)
 	}
 	interactive := len(c.scripts) == 0 && term.IsTerminal(int(os.Stdin.Fd()))
@@ -164,14 +166,4 @@ func banner(c *config) string {
 		where = " on " + strings.TrimSuffix(server, "/")
 	}
 	return version() + where + ". End a statement with ; or type .help"
-}
-
-func (s script) run(ctx context.Context, sh *shell.Shell) error {
-	switch s.path {
-	case "":
-		return sh.RunScript(ctx, "", strings.NewReader(s.text))
-	case stdinPath:
-		return sh.RunScript(ctx, "<stdin>", os.Stdin)
-	}
-	return sh.RunFile(ctx, s.path)
 }

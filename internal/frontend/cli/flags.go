@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -13,6 +14,7 @@ import (
 	"github.com/gsql/gsql"
 	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/frontend/output"
+	"github.com/gsql/gsql/internal/session"
 	"github.com/gsql/gsql/internal/storage/store"
 )
 
@@ -36,6 +38,7 @@ const maxThreads = 1024
 
 // config is the command line, parsed.
 type config struct {
+	command           string // one of the subcommands, or empty
 	session           gsql.Options
 	print             output.Options
 	inits, scripts    []script
@@ -43,18 +46,12 @@ type config struct {
 	database, remote  string
 	silent            bool
 	help, version     bool
-	checking, fix     bool
-	sarif, sizing     bool
+	fix, sarif        bool     // of gsql check
 	tables            []string // of gsql sizes
 	profile           string
 	completion        string // the script
 	serving           serving
 }
-
-// A script is a file, or else the text of -e.
-type script struct{ path, text string }
-
-const stdinPath = "-"
 
 func (c *config) flags() *pflag.FlagSet {
 	f := pflag.NewFlagSet("gsql", pflag.ContinueOnError)
@@ -141,13 +138,40 @@ func parseArgs(args []string) (*config, error) {
 	if !f.Changed("remote") {
 		c.remote = os.Getenv("SPARK_REMOTE")
 	}
-	if err := cmp.Or(c.serving.checkFlags(f), c.takeSizes(f), c.takeSubcommand(f)); err != nil {
+	if err := c.takeCommand(f); err != nil {
 		return nil, err
 	}
-	return c, cmp.Or(c.check(f), c.checkProfile())
+	return c, c.validate(f)
 }
 
-func (c *config) check(f *pflag.FlagSet) error {
+// takeCommand notes whether the first name on the command line is check or sizes. A name after -f is always a file's.
+func (c *config) takeCommand(f *pflag.FlagSet) error {
+	if len(c.scripts) == 0 || f.Changed("file") {
+		return nil
+	}
+	switch name := c.scripts[0].path; name {
+	case "check":
+		c.command, c.scripts = name, c.scripts[1:]
+		return c.parseCheck(f)
+	case "sizes":
+		c.command, c.scripts = name, c.scripts[1:]
+		return c.parseSizes(f)
+	}
+	return nil
+}
+
+// validate tests what holds for every command.
+func (c *config) validate(f *pflag.FlagSet) error {
+	for _, own := range [][]string{ // a command, and the flags that only it takes
+		{"serve", "listen", "tls-cert", "tls-key", "idle-timeout"}, {"submit", "check", "module"}, {"check", "fix"},
+	} {
+		if i := slices.IndexFunc(own[1:], f.Changed); i >= 0 && own[0] != c.command {
+			return fmt.Errorf("--%s goes with gsql %s", own[i+1], own[0])
+		}
+	}
+	if c.sarif && c.command != "check" {
+		return errors.New("--format sarif goes with gsql check")
+	}
 	if n := c.session.Threads; f.Changed("threads") && (n < 1 || n > maxThreads) {
 		return fmt.Errorf("--threads must be from 1 to %d", maxThreads)
 	}
@@ -159,7 +183,7 @@ func (c *config) check(f *pflag.FlagSet) error {
 			return fmt.Errorf("--%s has no meaning on a cluster (--remote or SPARK_REMOTE)", local)
 		}
 	}
-	return nil
+	return c.checkProfile()
 }
 
 func addFile(list *[]script) func(string) error {
@@ -182,4 +206,14 @@ func addPair(pairs map[string]string) func(string) error {
 		pairs[name] = value
 		return nil
 	}
+}
+
+// sessionOptions are for the commands that make sessions without the Go API.
+func (c *config) sessionOptions() (session.Options, error) {
+	o := c.session
+	mounts, err := store.NewMounts(o.Mounts)
+	return session.Options{
+		Warehouse: o.Warehouse, TempDir: o.TempDir, Mounts: mounts, Threads: o.Threads,
+		MemoryLimit: cmp.Or(o.MemoryLimit, gsql.DefaultMemoryLimit()), StrictHints: o.StrictHints, Measure: o.Measure,
+	}, err
 }

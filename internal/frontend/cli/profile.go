@@ -46,18 +46,14 @@ func (c *config) checkProfile() error {
 	return nil
 }
 
-// profiler is an engine that keeps each statement's plan, and writes the page when it is closed.
-type profiler struct {
-	shell.Engine
+// profileFile is the page of --profile, until it is written.
+type profileFile struct {
 	page profile.Page
 	path string
 }
 
-func withProfile(engine shell.Engine, c *config) shell.Engine {
-	if c.profile == "" {
-		return engine
-	}
-	p := &profiler{Engine: engine, path: c.profile}
+func newProfileFile(c *config) *profileFile {
+	p := &profileFile{path: c.profile}
 	for _, values := range []map[string]string{c.session.Conf, c.variables, c.params} {
 		for name, value := range values {
 			p.page.Conceal(name, value)
@@ -70,6 +66,23 @@ func withProfile(engine shell.Engine, c *config) shell.Engine {
 	return p
 }
 
+func (p *profileFile) write() error {
+	file, err := os.Create(p.path)
+	if err == nil {
+		err = errors.Join(p.page.Write(file), file.Close())
+	}
+	if err != nil {
+		err = fmt.Errorf("cannot write the profile: %w", err)
+	}
+	return err
+}
+
+// profiler is an engine that keeps each statement's plan, and writes the page when it is closed.
+type profiler struct {
+	shell.Engine
+	*profileFile
+}
+
 func (p *profiler) Query(ctx context.Context, src *gsql.Source, params map[string]string) (shell.Result, error) {
 	result, err := p.Engine.Query(ctx, src, params)
 	if err != nil {
@@ -80,17 +93,6 @@ func (p *profiler) Query(ctx context.Context, src *gsql.Source, params map[strin
 }
 
 func (p *profiler) Close() error { return errors.Join(p.write(), p.Engine.Close()) }
-
-func (p *profiler) write() error {
-	file, err := os.Create(p.path)
-	if err == nil {
-		err = errors.Join(p.page.Write(file), file.Close())
-	}
-	if err != nil {
-		err = fmt.Errorf("cannot write the profile: %w", err)
-	}
-	return err
-}
 
 type profiledResult struct {
 	*gsql.Result

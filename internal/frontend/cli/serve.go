@@ -15,20 +15,16 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gsql/gsql"
 	advice "github.com/gsql/gsql/internal/frontend/check"
 	spark "github.com/gsql/gsql/internal/frontend/connect"
 	"github.com/gsql/gsql/internal/frontend/profile"
 	"github.com/gsql/gsql/internal/frontend/shell"
-	"github.com/gsql/gsql/internal/session"
-	"github.com/gsql/gsql/internal/storage/store"
 )
 
 const tokenVariable = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 
 // serving is the part of the command line that only gsql serve and gsql submit have.
 type serving struct {
-	command           string // "serve", "submit" or empty
 	listen, cert, key string
 	idle              time.Duration
 	check             bool
@@ -48,7 +44,7 @@ func (s *serving) addFlags(f *pflag.FlagSet) {
 // parseServing reads what follows serve or submit. As for Python, the flags end at the program's name.
 func (c *config) parseServing(f *pflag.FlagSet, command string, args []string) error {
 	s := &c.serving
-	s.command = command
+	c.command = command
 	isModule := func(arg string) bool { return arg == "-m" || arg == "--module" }
 	end := len(args)
 	if i := slices.IndexFunc(args, isModule); i >= 0 {
@@ -73,23 +69,14 @@ func (c *config) parseServing(f *pflag.FlagSet, command string, args []string) e
 	case len(s.program) > 0 && s.module == "":
 		c.scripts = []script{{path: s.program[0]}} // so that --profile does not overwrite it
 	}
-	return cmp.Or(s.checkFlags(f), c.check(f), c.checkProfile())
-}
-
-func (s *serving) checkFlags(f *pflag.FlagSet) error {
-	for _, own := range [][]string{{"serve", "listen", "tls-cert", "tls-key", "idle-timeout"}, {"submit", "check", "module"}} {
-		if i := slices.IndexFunc(own[1:], f.Changed); i >= 0 && own[0] != s.command {
-			return fmt.Errorf("--%s goes with gsql %s", own[i+1], own[0])
-		}
-	}
-	return nil
+	return c.validate(f)
 }
 
 // server is a Spark Connect server that reports to the console.
 type server struct {
 	*spark.Server
-	token    string
-	profiler *profiler // nil without --profile
+	token   string
+	profile *profileFile // nil without --profile
 
 	mu       sync.Mutex
 	findings []advice.Finding
@@ -98,12 +85,7 @@ type server struct {
 func newServer(c *config, token string, console *shell.Console) (s *server, err error) {
 	s = &server{token: cmp.Or(token, rand.Text())}
 	o := spark.Options{Conf: c.session.Conf, Database: c.database, Token: s.token, IdleTimeout: c.serving.idle}
-	o.Session = session.Options{
-		Warehouse: cmp.Or(c.session.Warehouse, "gsql-warehouse"), TempDir: cmp.Or(c.session.TempDir, os.TempDir()),
-		Threads: c.session.Threads, MemoryLimit: cmp.Or(c.session.MemoryLimit, gsql.DefaultMemoryLimit()),
-		StrictHints: c.session.StrictHints, Measure: c.session.Measure,
-	}
-	if o.Session.Mounts, err = store.NewMounts(c.session.Mounts); err != nil {
+	if o.Session, err = c.sessionOptions(); err != nil {
 		return nil, err
 	}
 	if c.serving.cert != "" {
@@ -118,8 +100,8 @@ func newServer(c *config, token string, console *shell.Console) (s *server, err 
 		o.Found = inTurn(&s.mu, func(f advice.Finding) { s.findings = append(s.findings, f) })
 	}
 	if c.profile != "" {
-		s.profiler = withProfile(nil, c).(*profiler)
-		o.Ran = inTurn(&s.mu, func(ran profile.Statement) { s.profiler.page.Add(ran) })
+		s.profile = newProfileFile(c)
+		o.Ran = inTurn(&s.mu, func(ran profile.Statement) { s.profile.page.Add(ran) })
 	}
 	tuneCollector(o.Session.MemoryLimit)
 	s.Server, err = spark.NewServer(o)
@@ -137,10 +119,10 @@ func inTurn[T any](mu *sync.Mutex, do func(T)) func(T) {
 // finish stops the server, and writes the profile.
 func (s *server) finish() error {
 	s.Close()
-	if s.profiler == nil {
+	if s.profile == nil {
 		return nil
 	}
-	return s.profiler.write()
+	return s.profile.write()
 }
 
 func runServe(ctx context.Context, c *config, console *shell.Console) error {

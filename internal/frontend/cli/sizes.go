@@ -10,16 +10,12 @@ import (
 	"github.com/gsql/gsql/internal/frontend/shell"
 )
 
-// takeSizes notes whether the first name on the command line is sizes, after which the names are those of tables.
-func (c *config) takeSizes(f *pflag.FlagSet) error {
-	c.sizing = len(c.scripts) > 0 && c.scripts[0].path == "sizes" && !f.Changed("file")
-	if !c.sizing {
-		return nil
-	}
+// parseSizes takes the names after gsql sizes for those of tables.
+func (c *config) parseSizes(f *pflag.FlagSet) error {
 	if f.Changed("execute") || f.Changed("profile") || f.Changed("format") {
 		return errors.New("gsql sizes takes the names of tables, and none of -e, --profile and --format")
 	}
-	for _, name := range c.scripts[1:] {
+	for _, name := range c.scripts {
 		c.tables = append(c.tables, name.path)
 	}
 	c.scripts = nil
