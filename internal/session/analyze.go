@@ -69,7 +69,7 @@ type Measured struct {
 func (s *Session) Measure(ctx context.Context, name []string) (*Measured, error) {
 	m := &Measured{}
 	a := &sql.Analyze{Table: name, AllColumns: true}
-	st, err := s.start(ctx, a, expr.Params{}, func(st *Statement, ctx context.Context, _ sql.Statement) error {
+	err := s.inspect(ctx, a, expr.Params{}, func(st *Statement) error {
 		bound, err := st.bindAnalyzed(ctx, a)
 		if err != nil {
 			return err
@@ -86,7 +86,6 @@ func (s *Session) Measure(ctx context.Context, name []string) (*Measured, error)
 	if err != nil {
 		return nil, err
 	}
-	st.release(ctx)
 	return m, nil
 }
 

@@ -19,24 +19,6 @@ const maxExecuteDepth = 100
 // ExecutedName is that of the source of a statement that EXECUTE IMMEDIATE runs.
 const ExecutedName = "EXECUTE IMMEDIATE"
 
-// withBinder calls bind with what a statement would be bound in now.
-func (s *Session) withBinder(ctx context.Context, params expr.Params, bind func(binder.Environment) error) error {
-	environment := s.newBinder(ctx, params)
-	defer environment.Catalog.Release(ctx)
-	return bind(environment)
-}
-
-// nameEvaluator computes the names that IDENTIFIER gives.
-func (s *Session) nameEvaluator(ctx context.Context, params expr.Params) sql.NameEvaluator {
-	return func(written sql.Expr) (name string, err error) {
-		err = s.withBinder(ctx, params, func(e binder.Environment) (err error) {
-			name, err = e.Name(ctx, written)
-			return err
-		})
-		return name, err
-	}
-}
-
 func (s *Session) executeImmediate(ctx context.Context, e *sql.ExecuteImmediate, outer expr.Params) (*Statement, error) {
 	var text string
 	var params expr.Params
@@ -66,12 +48,11 @@ func (s *Session) executeImmediate(ctx context.Context, e *sql.ExecuteImmediate,
 		variables.Frames = frames
 		s.executing--
 	}()
-	src := &sqlerr.Source{Name: ExecutedName, Text: text}
-	if err := checkMarkers(src, allNamed); err != nil {
+	tree, err := s.Parse(ctx, &sqlerr.Source{Name: ExecutedName, Text: text}, params)
+	if err != nil {
 		return nil, err
 	}
-	tree, err := s.Parse(ctx, src, params)
-	if err != nil {
+	if err := checkMarkers(tree, allNamed); err != nil {
 		return nil, err
 	}
 	query, isQuery := tree.(*sql.Query)
@@ -89,7 +70,7 @@ func (s *Session) executeImmediate(ctx context.Context, e *sql.ExecuteImmediate,
 	case !isQuery:
 		return nil, sqlerr.InvalidStatementForExecuteInto.New("INTO needs a query.")
 	}
-	return s.start(ctx, query, params, func(st *Statement, ctx context.Context, _ sql.Statement) error {
+	return s.start(ctx, query, params, func(st *Statement) error {
 		q, err := st.binder.Bind(ctx, query)
 		if err != nil {
 			return err
@@ -155,12 +136,8 @@ func asWritten(argument *expr.Literal) (*expr.Literal, error) {
 	return &expr.Literal{Of: narrow, Value: value}, err
 }
 
-// checkMarkers refuses a text that has both kinds of parameter, or named ones for arguments without names.
-func checkMarkers(src *sqlerr.Source, allNamed bool) error {
-	tree, err := sql.Parse(src)
-	if err != nil {
-		return nil //nolint:nilerr // the session's own parse reports it, or reads what this one cannot
-	}
+// checkMarkers refuses a statement that has both kinds of parameter, or named ones for arguments without names.
+func checkMarkers(tree sql.Statement, allNamed bool) error {
 	markers := sql.Find[*sql.Parameter](tree)
 	hasNamed := slices.ContainsFunc(markers, func(p *sql.Parameter) bool { return p.Name != "" })
 	switch {

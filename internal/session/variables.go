@@ -80,7 +80,7 @@ func (st *Statement) assign(ctx context.Context, q *binder.Bound, variables []*c
 	if err := st.plan(ctx, q, false); err != nil {
 		return err
 	}
-	values, unknown, err := st.onlyRow(ctx, sqlerr.RowSubqueryTooManyRows)
+	values, unknown, err := st.onlyRow(ctx)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (st *Statement) assign(ctx context.Context, q *binder.Bound, variables []*c
 }
 
 // onlyRow runs the statement's query for its row, or NULLs. A dry run computes only what needs no table and no subquery.
-func (st *Statement) onlyRow(ctx context.Context, tooMany *sqlerr.Class) (values []any, unknown bool, err error) {
+func (st *Statement) onlyRow(ctx context.Context) (values []any, unknown bool, err error) {
 	q := st.query.Analyzed
 	values = make([]any, len(q.Columns))
 	if st.session.options.DryRun && (len(q.Subplans) > 0 || logical.Any(q.Root, makesRows)) {
@@ -111,7 +111,7 @@ func (st *Statement) onlyRow(ctx context.Context, tooMany *sqlerr.Class) (values
 	rows := 0
 	err = st.session.run(ctx, st.query, func(b *vector.Batch) error {
 		if rows += b.Len; rows > 1 {
-			return tooMany.New("The query gives more than one row.")
+			return sqlerr.RowSubqueryTooManyRows.New("The query gives more than one row.")
 		}
 		if b.Len == 1 {
 			values = expr.Map(b.Columns, func(v *vector.Vector) any { return v.Value(0) })

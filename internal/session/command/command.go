@@ -60,6 +60,8 @@ func (r *Runner) Run(ctx context.Context, stmt sql.Statement) (*Rows, error) {
 		return r.showProperties(ctx, s)
 	case *sql.DescribeTable:
 		return r.describeTable(ctx, s)
+	case *sql.DescribeQuery:
+		return r.describeQuery(ctx, s)
 	case *sql.DescribeDelta:
 		return r.describeDelta(ctx, s)
 	case *sql.Restore:

@@ -103,6 +103,16 @@ func (r *Runner) describeTable(ctx context.Context, s *sql.DescribeTable) (*Rows
 	return rows, nil
 }
 
+func (r *Runner) describeQuery(ctx context.Context, s *sql.DescribeQuery) (*Rows, error) {
+	q, err := r.Binder.Bind(ctx, s.Query)
+	if err != nil {
+		return nil, err
+	}
+	rows := newRows("col_name", "data_type", "comment")
+	addColumns(rows, q.Fields())
+	return rows, nil
+}
+
 func (r *Runner) checkDescribedPartition(ctx context.Context, o *catalog.Object, s *sql.DescribeTable) error {
 	if o.IsView() {
 		return sqlerr.ForbiddenOperation.New("%s is a view, so it has no partitions to describe.", catalog.Quote(s.Table))
