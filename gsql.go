@@ -187,6 +187,9 @@ func (s *Session) Exec(ctx context.Context, script string, args ...any) ([]Warni
 // Progress returns how much of the running statement is done, from 0 to 1.
 func (s *Session) Progress() float64 { return s.engine.Progress() }
 
+// TotalRowsAffected returns how many rows the session's writes have inserted, updated or deleted since it was opened.
+func (s *Session) TotalRowsAffected() int64 { return s.engine.TotalRowsAffected() }
+
 // Setting returns the value of a setting, or its default. Unlike the statement SET, it does not hide a secret.
 func (s *Session) Setting(key string) (value string, ok bool) {
 	return s.engine.Catalog().Settings().Lookup(key)

@@ -25,12 +25,13 @@ func (c *conn) CheckNamedValue(*driver.NamedValue) error { return nil }
 func (c *conn) Prepare(query string) (driver.Stmt, error) { return statement{c, query}, nil }
 
 func (c *conn) ExecContext(ctx context.Context, script string, args []driver.NamedValue) (driver.Result, error) {
+	before := c.session.TotalRowsAffected()
 	warnings, err := c.session.Exec(ctx, script, arguments(args)...)
 	c.report(warnings)
 	if err != nil {
 		return nil, err
 	}
-	return driver.ResultNoRows, nil
+	return driver.RowsAffected(c.session.TotalRowsAffected() - before), nil
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {

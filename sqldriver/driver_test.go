@@ -107,6 +107,30 @@ func TestConnectionsShareTables(t *testing.T) {
 	}
 }
 
+func TestRowsAffected(t *testing.T) {
+	db := open(t)
+	for _, c := range []struct {
+		script string
+		want   int64
+	}{
+		{"CREATE TABLE t (a INT, b INT) USING delta", 0},
+		{"INSERT INTO t SELECT id, 0 FROM range(10)", 10},
+		{"UPDATE t SET b = 1 WHERE a < 3", 3},
+		{"DELETE FROM t WHERE a = 9; DELETE FROM t WHERE a = 99; SELECT * FROM t", 1},
+		{"MERGE INTO t USING range(7, 11) ON a = id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (a) VALUES (id)", 4},
+		{"BEGIN FOR SELECT * FROM range(2) DO EXECUTE IMMEDIATE 'INSERT INTO t VALUES (1, 1)'; END FOR; END", 2},
+		{"EXPLAIN ANALYZE INSERT OVERWRITE t SELECT id, 0 FROM range(5)", 5},
+		{"EXPLAIN INSERT INTO t VALUES (1, 1); EXPLAIN ANALYZE SELECT * FROM t", 0},
+		{"CREATE TABLE p AS TABLE t; FROM t INSERT INTO p SELECT * INSERT INTO p SELECT * WHERE a = 0", 11},
+	} {
+		result, err := db.Exec(c.script)
+		check(err)
+		if got, err := result.RowsAffected(); got != c.want || err != nil {
+			t.Errorf("%s affects %d rows, with the error %v", c.script, got, err)
+		}
+	}
+}
+
 func TestMounts(t *testing.T) {
 	folder := url.PathEscape(t.TempDir())
 	db, err := sql.Open("gsql", "mount=dbfs:/mnt="+folder+"&mount=gs://bucket="+folder+"&warehouse="+url.PathEscape(t.TempDir()))

@@ -49,6 +49,7 @@ func (st *Statement) explain(ctx context.Context, e *sql.Explain) error {
 		if err := st.session.discard(ctx, st.query); err != nil {
 			return err
 		}
+		st.Affected = st.query.execution.RowsWritten()
 	}
 	st.showPlan(st.planText(e.Mode, tree))
 	return nil

@@ -109,6 +109,7 @@ func (s *Session) start(ctx context.Context, tree sql.Statement, params expr.Par
 		st := &Statement{session: s, binder: s.newBinder(ctx, params)}
 		err := prepare(st)
 		if err == nil {
+			s.affected.Add(st.Affected)
 			return st, nil
 		}
 		st.release(ctx)

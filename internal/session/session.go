@@ -60,6 +60,7 @@ type Session struct {
 	executing int             // the depth of EXECUTE IMMEDIATE
 	mayHandle bool            // a handler of a script could take the failure of the statement that runs
 	running   atomic.Pointer[physical.Execution]
+	affected  atomic.Int64
 }
 
 // New returns a session. It touches no file.
@@ -97,6 +98,9 @@ func (s *Session) Progress() float64 {
 	}
 	return 0
 }
+
+// TotalRowsAffected is the sum of Statement.Affected over all that have succeeded, those inside scripts too.
+func (s *Session) TotalRowsAffected() int64 { return s.affected.Load() }
 
 // watch makes Progress follow a plan while run runs it.
 func (s *Session) watch(plan *physical.Execution, run func() error) error {
