@@ -96,17 +96,12 @@ func (c *change) bindTarget(hints *hints) {
 		table = &sql.Aliased{At: s.At, Input: table, Name: s.Alias}
 	}
 	c.target = c.bindFrom(table, &from{hints: hints})
-	// A view has hidden that its columns come from files.
-	if scan, ok := c.target.node.(*logical.Scan); ok && scan.Table.Format() == delta.Name {
-		for i := range c.target.attributes {
-			c.target.attributes[i].files = scan
-		}
-	}
-	metadata := c.target.metadata(&sql.Name{At: s.At}, nil, c.env.Casing)
-	if metadata == nil { // a dry run has no files
+	scan, isScan := c.target.node.(*logical.Scan)
+	if !isScan || scan.Table.Format() != delta.Name { // in a dry run, a query may stand for the table
 		c.origin = []expr.Expr{expr.Text(""), expr.BigInt(0)}
 		return
 	}
+	metadata := metadataColumns(scan)
 	for _, field := range []string{"file_path", "row_index"} {
 		c.origin = append(c.origin, c.metadataValue(metadata, []string{field}, s.Pos))
 	}

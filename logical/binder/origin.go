@@ -76,12 +76,17 @@ func (r *relation) metadata(name *sql.Name, qualifier []string, casing types.Cas
 	if found == nil {
 		return nil
 	}
-	origin, _ := withOrigin(found[0].files)
-	columns := expr.Map(origin.Metadata, func(ordinal int) *expr.Column { return scanColumn(found[0].files, ordinal) })
+	columns := metadataColumns(found[0].files)
 	if !logical.OutputSet(r.node)[columns[0]] { // as above a PIVOT
 		return nil
 	}
 	return columns
+}
+
+// metadataColumns returns those of a scan of files for the fields of _metadata.
+func metadataColumns(scan *logical.Scan) []*expr.Column {
+	origin, _ := withOrigin(scan)
+	return expr.Map(origin.Metadata, func(ordinal int) *expr.Column { return scanColumn(scan, ordinal) })
 }
 
 func (b *binder) metadataValue(columns []*expr.Column, fields []string, pos sqlerr.Pos) expr.Expr {
