@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -184,10 +183,7 @@ func (r *Runner) setStorage(ctx context.Context, s *sql.SetStorage) error {
 		return sqlerr.Unsupported("SET LOCATION of a managed table").Suggest("Create a table with that LOCATION.")
 	}
 	return r.Catalog.Alter(ctx, found, func(o *catalog.Object) error {
-		merged := map[string]string{}
-		maps.Copy(merged, o.Options)
-		maps.Copy(merged, options)
-		o.Options, o.Stats = merged, nil
+		o.Options, o.Stats = merged(o.Options, options), nil
 		setLabelsAside(o)
 		if location != "" {
 			o.Location, o.Detached = location, nil

@@ -7,8 +7,6 @@ import (
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
-	"github.com/gsql/gsql/internal/value/types"
-	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical/binder"
 	"github.com/gsql/gsql/sql"
 )
@@ -24,12 +22,6 @@ type Runner struct {
 }
 
 func (r *Runner) isDryRun() bool { return r.DryRun != nil }
-
-// Rows is what a command prints.
-type Rows struct {
-	Fields []types.Field
-	Batch  *vector.Batch
-}
 
 // Run runs a command. It returns nil for one that prints nothing.
 func (r *Runner) Run(ctx context.Context, stmt sql.Statement) (*Rows, error) {
@@ -75,10 +67,10 @@ func (r *Runner) Run(ctx context.Context, stmt sql.Statement) (*Rows, error) {
 	case *sql.DescribeDatabase:
 		return r.describeDatabase(ctx, s)
 	}
-	return nil, r.change(ctx, stmt)
+	return nil, r.runWithoutResult(ctx, stmt)
 }
 
-func (r *Runner) change(ctx context.Context, stmt sql.Statement) error {
+func (r *Runner) runWithoutResult(ctx context.Context, stmt sql.Statement) error {
 	if IsWrite(stmt) {
 		return r.write(ctx, stmt)
 	}

@@ -3,8 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
@@ -48,19 +46,6 @@ func checkDatabaseProperties(properties []sql.Property) error {
 		}
 	}
 	return nil
-}
-
-// editProperties replaces a map by one with some keys set and unset. The key "comment" stands for the comment.
-func editProperties(properties *map[string]string, comment *string, set []sql.Property, unset []string) {
-	edited := map[string]string{}
-	maps.Copy(edited, *properties)
-	maps.Copy(edited, propertyMap(set))
-	maps.DeleteFunc(edited, func(key, _ string) bool { return slices.Contains(unset, key) })
-	if text, ok := edited["comment"]; ok || slices.Contains(unset, "comment") {
-		*comment = text
-		delete(edited, "comment")
-	}
-	*properties = edited
 }
 
 func (r *Runner) showCatalogs(ctx context.Context, s *sql.ShowCatalogs) (*Rows, error) {

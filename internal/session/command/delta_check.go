@@ -147,5 +147,5 @@ func (r *Runner) checkStoredRows(ctx context.Context, at sql.At, table []string,
 	if err != nil {
 		return err
 	}
-	return r.carryOut(ctx, &write{rows: rows, sink: failingSink{violation}})
+	return r.runWrite(ctx, &write{rows: rows, sink: failingSink{violation}})
 }

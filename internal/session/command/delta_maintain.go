@@ -116,7 +116,7 @@ func (r *Runner) sortFiles(ctx context.Context, s *sql.Optimize, w *delta.Write)
 		return 0, err
 	}
 	w.Mode = delta.Rearrange
-	err = r.carryOut(ctx, &write{rows: rows, sink: w})
+	err = r.runWrite(ctx, &write{rows: rows, sink: w})
 	return w.Written.Files, err
 }
 

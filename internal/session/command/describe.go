@@ -211,3 +211,11 @@ func (r *Runner) figures(c stats.Column, rows float64, t *types.Type) map[string
 	}
 	return figures
 }
+
+func (r *Runner) describeDelta(ctx context.Context, s *sql.DescribeDelta) (*Rows, error) {
+	description, err := r.Binder.Catalog.DescribeDelta(ctx, s, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Rows{Fields: description.Fields, Batch: description.Rows}, nil
+}

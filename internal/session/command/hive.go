@@ -68,7 +68,7 @@ func setFormat(table *catalog.Object, name string, storedAs bool, hive sql.HiveF
 	return nil
 }
 
-// hiveOptions are those of USING hive that stand for a property of the serde.
+// hiveOptions are those of USING hive that stand for a property of the serde. The misspelling is Hive's.
 var hiveOptions = map[string]string{
 	"fielddelim": "field.delim", "escapedelim": "escape.delim", "collectiondelim": "colelction.delim", "mapkeydelim": "mapkey.delim",
 	"linedelim": "line.delim",

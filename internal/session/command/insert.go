@@ -92,16 +92,21 @@ func (r *Runner) insertMode(s *sql.Insert, table *catalog.Object, hasDynamic boo
 	if !s.Overwrite {
 		return catalog.Append, nil
 	}
-	mode := cmp.Or(table.Options[dataset.OptionOverwriteMode], r.Catalog.Settings().Get(settings.KeyOverwriteMode))
-	if table.Hive {
-		mode = "dynamic"
-	}
-	switch {
-	case strings.EqualFold(mode, "dynamic") && hasDynamic:
+	dynamic, err := r.overwritesDynamically(table)
+	if (dynamic || table.Hive) && hasDynamic {
 		return catalog.OverwriteTouched, nil
-	case strings.EqualFold(mode, "dynamic"), strings.EqualFold(mode, "static"):
-		return catalog.Overwrite, nil
+	}
+	return catalog.Overwrite, err
+}
+
+// overwritesDynamically reports whether the option, or else the setting, lets an overwrite replace only the partitions that receive rows.
+func (r *Runner) overwritesDynamically(table *catalog.Object) (bool, error) {
+	switch mode := cmp.Or(table.Options[dataset.OptionOverwriteMode], r.Catalog.Settings().Get(settings.KeyOverwriteMode)); {
+	case strings.EqualFold(mode, "dynamic"):
+		return true, nil
+	case strings.EqualFold(mode, "static"):
+		return false, nil
 	default:
-		return 0, sqlerr.InvalidOptions.New("The option partitionOverwriteMode must be static or dynamic, not '%s'.", mode)
+		return false, sqlerr.InvalidOptions.New("The option partitionOverwriteMode must be static or dynamic, not '%s'.", mode)
 	}
 }

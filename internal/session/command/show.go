@@ -11,39 +11,8 @@ import (
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/catalog/settings"
 	"github.com/gsql/gsql/internal/value/types"
-	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/sql"
 )
-
-// newRows returns no rows of string columns.
-func newRows(names ...string) *Rows {
-	rows := &Rows{Batch: &vector.Batch{}}
-	for _, name := range names {
-		rows.addColumn(name, types.String)
-	}
-	return rows
-}
-
-func (r *Rows) addColumn(name string, t *types.Type) {
-	r.Fields = append(r.Fields, types.Field{Name: name, Type: t})
-	r.Batch.Columns = append(r.Batch.Columns, vector.New(t))
-}
-
-// add appends a row of boxed values.
-func (r *Rows) add(values ...any) {
-	for i, value := range values {
-		r.Batch.Columns[i].AppendValue(value)
-	}
-	r.Batch.Len++
-}
-
-func listOf(column string, values []string) *Rows {
-	rows := newRows(column)
-	for _, value := range values {
-		rows.add(value)
-	}
-	return rows
-}
 
 // like returns the test for a pattern of SHOW: regular expressions, separated by |, in
 // which * stands for any text. As in Spark, one that is not valid matches nothing.
@@ -128,10 +97,7 @@ func (r *Runner) showPartitions(ctx context.Context, s *sql.ShowPartitions) (*Ro
 func (r *Runner) redacted(o *catalog.Object) *catalog.Object {
 	shown := *o
 	rule := r.Catalog.Settings().Redaction()
-	options := map[string]string{}
-	maps.Copy(options, o.Labels)
-	maps.Copy(options, o.Options)
-	shown.Options = rule.Map(options)
+	shown.Options = rule.Map(merged(o.Labels, o.Options))
 	shown.Properties = rule.Map(o.Properties)
 	return &shown
 }
@@ -155,4 +121,12 @@ func (r *Runner) showProperties(ctx context.Context, s *sql.ShowProperties) (*Ro
 		}
 	}
 	return rows, nil
+}
+
+func (r *Runner) findWithLog(ctx context.Context, name []string) (*catalog.Object, error) {
+	o, err := r.Catalog.Find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return r.Catalog.WithLatestLog(ctx, o)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
@@ -104,19 +103,6 @@ func (r *Runner) newTable(ctx context.Context, s *sql.CreateTable) (table *catal
 	return table, err
 }
 
-// setLabelsAside takes the options that are only labels out of a table's own map.
-func setLabelsAside(table *catalog.Object) {
-	labels := map[string]string{}
-	maps.Copy(labels, table.Labels)
-	for key, value := range table.Options {
-		if dataset.IsLabel(table.Format, key) {
-			labels[key] = value
-			delete(table.Options, key)
-		}
-	}
-	table.Labels = labels
-}
-
 // placeExternal gives an EXTERNAL table without a LOCATION the folder that it would have if it were managed, as Hive does.
 func (r *Runner) placeExternal(ctx context.Context, s *sql.CreateTable, table *catalog.Object) error {
 	if s.Format != "" && !table.Hive {
@@ -152,53 +138,6 @@ func (r *Runner) declareColumns(ctx context.Context, s *sql.CreateTable, table *
 	return r.partitionBy(table, s.PartitionBy)
 }
 
-// columns checks declared columns. NOT NULL is accepted and, as in Spark's file tables, not enforced.
-func (r *Runner) columns(ctx context.Context, declared []sql.ColumnDef) ([]types.Field, error) {
-	var columns []types.Field
-	for _, d := range declared {
-		column := types.Field{Name: d.Name, Type: d.Type, Metadata: types.Metadata{Comment: d.Comment}}
-		if d.Default != nil {
-			column.Default = d.DefaultText
-			if err := r.Binder.CheckDefault(ctx, column, d.Default); err != nil {
-				return nil, err
-			}
-		}
-		columns = append(columns, column)
-	}
-	return columns, nil
-}
-
-// checkDistinctAtAnyDepth also looks inside structs. Spark does so only when a table is created.
-func checkDistinctAtAnyDepth(fields []types.Field, casing types.Casing) error {
-	err := checkDistinct(fields, casing)
-	for _, field := range fields {
-		err = cmp.Or(err, checkStructsIn(field.Type, casing))
-	}
-	return err
-}
-
-func checkStructsIn(t *types.Type, casing types.Casing) error {
-	switch t.Kind {
-	case types.KindStruct:
-		return checkDistinctAtAnyDepth(t.Fields, casing)
-	case types.KindArray:
-		return checkStructsIn(t.Elem, casing)
-	case types.KindMap:
-		return cmp.Or(checkStructsIn(t.Key, casing), checkStructsIn(t.Elem, casing))
-	default:
-		return nil
-	}
-}
-
-func (r *Runner) partitionBy(table *catalog.Object, names []string) (err error) {
-	if err := checkDistinctAtAnyDepth(table.Columns, r.casingOf(table)); err != nil {
-		return err
-	}
-	table.Columns, err = catalog.MoveLast(table.Columns, names, r.casing())
-	table.PartitionColumns = len(names)
-	return err
-}
-
 // copyDefinition serves CREATE TABLE LIKE.
 func (r *Runner) copyDefinition(ctx context.Context, s *sql.CreateTable, table *catalog.Object) error {
 	model, err := r.describe(ctx, s.Like)
@@ -212,40 +151,8 @@ func (r *Runner) copyDefinition(ctx context.Context, s *sql.CreateTable, table *
 	}
 	table.Buckets = model.Buckets
 	if s.Format == "" && !s.StoredAs && !model.IsView() {
-		own := table.Options
-		table.Format, table.Provider = model.Format, model.Provider
-		table.Options = map[string]string{}
-		table.Hive = model.Hive
-		maps.Copy(table.Options, model.Options)
-		maps.Copy(table.Options, own)
-	}
-	return nil
-}
-
-func (r *Runner) checkTable(table *catalog.Object, written bool) error {
-	if table.PartitionColumns == len(table.Columns) {
-		return sqlerr.AllPartitionColumnsNotAllowed.New("At least one column must not be a partition column.")
-	}
-	for _, field := range table.PartitionFields() {
-		kind := field.Type.Kind
-		if field.Type.IsNested() || kind == types.KindCalendar || kind == types.KindVariant || written && kind == types.KindNull {
-			return sqlerr.InvalidPartitionColumnDataType.New("`%s` is of type %s, so it cannot be a partition column.", field.Name, field.Type.SQL())
-		}
-	}
-	if err := checkBuckets(table, r.casing()); err != nil || !written {
-		return err
-	}
-	return r.Catalog.CheckWritable(table)
-}
-
-func checkBuckets(table *catalog.Object, casing types.Casing) error {
-	if table.Buckets == nil {
-		return nil
-	}
-	for _, name := range slices.Concat(table.Buckets.Columns, table.Buckets.SortedBy) {
-		if casing.FieldIndex(table.DataFields(), name) < 0 {
-			return sqlerr.ColumnNotDefinedInTable.New("The bucket column `%s` is not a data column of the table.", name)
-		}
+		table.Format, table.Provider, table.Hive = model.Format, model.Provider, model.Hive
+		table.Options = merged(model.Options, table.Options)
 	}
 	return nil
 }

@@ -154,29 +154,6 @@ func (r *Runner) isNamed(item sql.Expr) bool {
 	return false
 }
 
-func (r *Runner) casing() types.Casing { return r.Catalog.Settings().Casing() }
-
-// casingOf returns how the columns of a table differ. Those of Hive and Delta cannot by letter case alone.
-func (r *Runner) casingOf(table *catalog.Object) types.Casing {
-	if table.Hive || table.IsDelta() {
-		return types.AnyCase
-	}
-	return r.casing()
-}
-
-func checkDistinct(columns []types.Field, casing types.Casing) error {
-	seen := map[string]bool{}
-	for _, column := range columns {
-		name := casing.Key(column.Name)
-		if seen[name] {
-			return sqlerr.ColumnAlreadyExists.New("There is more than one column named `%s`.", column.Name).
-				Suggest("Give one of them another name.")
-		}
-		seen[name] = true
-	}
-	return nil
-}
-
 func (r *Runner) alterView(ctx context.Context, s *sql.AlterView) error {
 	old, err := r.view(ctx, s.Name)
 	if err != nil {

@@ -75,7 +75,7 @@ func (r *Runner) write(ctx context.Context, stmt sql.Statement) error {
 	if err != nil {
 		return err
 	}
-	return r.carryOut(ctx, w)
+	return r.runWrite(ctx, w)
 }
 
 // multiInsert binds every INSERT before it runs one, so that all read the same rows. As in Spark, each commits by itself.
@@ -87,7 +87,7 @@ func (r *Runner) multiInsert(ctx context.Context, s *sql.MultiInsert) (err error
 		}
 	}
 	for i, w := range writes {
-		err := r.carryOut(ctx, w)
+		err := r.runWrite(ctx, w)
 		if i > 0 && errors.Is(err, catalog.ErrConflict) { // running the statement again would repeat the earlier ones
 			err = sqlerr.ConcurrentModification.New("The table has changed since it was read. Only the INSERTs before this one are done.")
 		}
@@ -98,7 +98,7 @@ func (r *Runner) multiInsert(ctx context.Context, s *sql.MultiInsert) (err error
 	return nil
 }
 
-func (r *Runner) carryOut(ctx context.Context, w *write) error {
+func (r *Runner) runWrite(ctx context.Context, w *write) error {
 	switch {
 	case !r.isDryRun():
 		return r.Execute(ctx, w.rows.Into(w.sink))
@@ -123,8 +123,7 @@ func (r *Runner) createTableAs(ctx context.Context, s *sql.CreateTable) (*write,
 	if table.IsDelta() {
 		return r.createDeltaAs(ctx, s, table, q)
 	}
-	fields := q.Fields()
-	table.Columns = catalog.ColumnsOf(fields)
+	table.Columns = catalog.ColumnsOf(q.Fields())
 	if err := r.partitionBy(table, s.PartitionBy); err != nil {
 		return nil, err
 	}
@@ -133,7 +132,7 @@ func (r *Runner) createTableAs(ctx context.Context, s *sql.CreateTable) (*write,
 		return nil, err
 	}
 	// As in Spark, the first rows are not checked against the lengths that the columns keep.
-	q.Columns = expr.Map(table.Columns, func(c types.Field) *expr.Column { return q.Columns[types.FieldIndex(fields, c.Name)] })
+	q.Columns = inOrderOf(table, q)
 	if table.Format == dataset.FormatOpenCSV { // its columns have become strings
 		if q, err = r.Binder.BindInsert(ctx, s.Query, binder.Insert{Columns: table.Columns, ByName: true}); err != nil {
 			return nil, err
@@ -148,6 +147,12 @@ func (r *Runner) createTableAs(ctx context.Context, s *sql.CreateTable) (*write,
 		return r.Catalog.Create(ctx, s.Name, table, taken)
 	}
 	return &write{rows: q, sink: sink, pretend: pretend}, err
+}
+
+// inOrderOf returns the columns of a query as the table that is made of them has them: with the partition columns last.
+func inOrderOf(table *catalog.Object, q *binder.Bound) []*expr.Column {
+	fields := q.Fields()
+	return expr.Map(table.Columns, func(c types.Field) *expr.Column { return q.Columns[types.FieldIndex(fields, c.Name)] })
 }
 
 func (r *Runner) insertDirectory(ctx context.Context, s *sql.InsertDirectory) (_ *write, err error) {
