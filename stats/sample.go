@@ -55,7 +55,7 @@ func (s *Sample) Column(rows float64) Column {
 	if s.rows == 0 {
 		return Column{}
 	}
-	c := Column{Nulls: s.nulls / s.rows, Width: float64(max(s.of.Width(), 4)) + s.bytes/s.rows}
+	c := Column{Nulls: s.nulls / s.rows, Width: float64(max(s.of.Width(), OffsetWidth)) + s.bytes/s.rows}
 	if s.rows >= rows {
 		c.Range = s.seen
 	}

@@ -27,6 +27,9 @@ type Table struct {
 	Columns []Column // one per column of the schema, or none
 }
 
+// OffsetWidth is the bytes that the Width of a string counts beside its text.
+const OffsetWidth = 4
+
 // Column describes the values of one column. Its zero value knows nothing.
 type Column struct {
 	Range    Range

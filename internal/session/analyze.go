@@ -127,8 +127,7 @@ func (st *Statement) measureColumns(ctx context.Context, table *logical.Query, i
 		c := table.Columns[index]
 		var width expr.Expr = expr.Int(c.Of.Width())
 		if c.Of.Width() == 0 {
-			const offsetBytes = 4
-			width = st.builtin("+", st.builtin("octet_length", c), expr.Int(offsetBytes))
+			width = st.builtin("+", st.builtin("octet_length", c), expr.Int(stats.OffsetWidth))
 		}
 		precision := &expr.Literal{Of: types.Double, Value: 0.01}
 		calls = append(calls, expr.Apply(function.OpCount, c), st.builtin("min", c), st.builtin("max", c),

@@ -377,7 +377,6 @@ var NumTableValueAliasesMismatch = &Class{"NUM_TABLE_VALUE_ALIASES_MISMATCH", "4
 var OperationCanceled = &Class{"OPERATION_CANCELED", "HY008"}
 var OrderByPosOutOfRange = &Class{"ORDER_BY_POS_OUT_OF_RANGE", "42805"}
 var ParquetTypeIllegal = &Class{"PARQUET_TYPE_ILLEGAL", "42846"}
-var ParquetTypeNotSupported = &Class{"PARQUET_TYPE_NOT_SUPPORTED", "42846"}
 var ParseEmptyStatement = &Class{"PARSE_EMPTY_STATEMENT", "42617"}
 var ParseModeUnsupported = &Class{"PARSE_MODE_UNSUPPORTED", "42601"}
 var ParseSyntaxError = &Class{"PARSE_SYNTAX_ERROR", "42601"}

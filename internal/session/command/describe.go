@@ -199,8 +199,7 @@ func (r *Runner) figures(c stats.Column, rows float64, t *types.Type) map[string
 	figures := map[string]any{"num_nulls": fmt.Sprintf("%.0f", c.Nulls*rows), "distinct_count": fmt.Sprintf("%.0f", distinct)}
 	if t.Width() == 0 { // Spark keeps no range of strings
 		if c.Width > 0 {
-			const offsetBytes = 4 // which the planner's width includes
-			figures["avg_col_len"] = fmt.Sprintf("%.0f", math.Ceil(c.Width-offsetBytes))
+			figures["avg_col_len"] = fmt.Sprintf("%.0f", math.Ceil(c.Width-stats.OffsetWidth))
 		}
 		return figures
 	}

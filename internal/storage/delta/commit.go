@@ -222,3 +222,9 @@ func stamp(ctx context.Context, info CommitInfo, metadata *Metadata, latest *Sna
 	}
 	return nil
 }
+
+// Truncate commits the removal of all rows.
+func (c *Commit) Truncate(ctx context.Context) error {
+	c.replaces = func(latest *Snapshot) ([]*File, error) { return latest.Files, nil }
+	return c.Run(ctx)
+}

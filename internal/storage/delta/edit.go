@@ -52,15 +52,15 @@ func (s *Snapshot) Edit() *Edit {
 func (s *Snapshot) Redefine() *Edit {
 	e := &Edit{base: s, protocol: *s.Protocol, schema: object{"type": "struct"}, isFresh: true}
 	e.ID, e.CreatedTime, e.Configuration = s.Metadata.ID, s.Metadata.CreatedTime, map[string]string{}
-	e.keep(keyMapping, keyMaxColumnID, keyTimestamps, keyTimestampsVersion, keyTimestampsSince)
+	e.keep(s, keyMapping, keyMaxColumnID, keyTimestamps, keyTimestampsVersion, keyTimestampsSince)
 	return e
 }
 
-// keep gives some properties the values that they had before the edit.
-func (e *Edit) keep(keys ...string) {
+// keep gives some properties the values that they have in a snapshot.
+func (e *Edit) keep(from *Snapshot, keys ...string) {
 	for _, key := range keys {
 		delete(e.Configuration, key)
-		if value, found := e.base.Metadata.Configuration[key]; found {
+		if value, found := from.Metadata.Configuration[key]; found {
 			e.Configuration[key] = value
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// Restore commits the rows and the definition of an earlier version. The protocol never goes back.
+// Restore commits the rows and the definition of an earlier version. Its column mapping comes back with its files,
+// but the protocol never goes back.
 func (c *Commit) Restore(ctx context.Context, old *Snapshot) (added, removed []*File, err error) {
 	e := old.Edit()
-	e.base, e.protocol = c.Base, *c.Base.Protocol
-	e.keep(keyMaxColumnID, keyTimestamps, keyTimestampsVersion, keyTimestampsSince)
-	e.base = old // its column mapping comes back with its files
+	e.protocol = *c.Base.Protocol
+	e.keep(c.Base, keyMaxColumnID, keyTimestamps, keyTimestampsVersion, keyTimestampsSince)
 	if old.Metadata.SchemaString != c.Base.Metadata.SchemaString || !maps.Equal(e.Configuration, c.Base.Metadata.Configuration) ||
 		!slices.Equal(e.PartitionColumns, c.Base.Metadata.PartitionColumns) || e.Description != c.Base.Metadata.Description {
 		if c.Next, err = e.Finish(); err != nil {

@@ -100,8 +100,7 @@ func (s *scan) summarize(column int) stats.Column {
 	summary.Nulls /= total
 	summary.Distinct = float64(len(distinct))
 	if texts > 0 {
-		const offsetWidth = 4
-		summary.Width = offsetWidth + textBytes/texts
+		summary.Width = stats.OffsetWidth + textBytes/texts
 	}
 	return summary
 }

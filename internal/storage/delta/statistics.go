@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/gsql/gsql/internal/storage/dataset"
 	"github.com/gsql/gsql/internal/value/cast"
 	"github.com/gsql/gsql/internal/value/dialect"
 	"github.com/gsql/gsql/internal/value/types"
@@ -62,9 +64,11 @@ func (f *File) Range(c Column) stats.Range {
 	return r
 }
 
+// exactDigits is what a decimal keeps with the programs that take it through a double.
+const exactDigits = 15
+
 // parseBound returns nil for what is not a value of the type.
 func parseBound(written json.RawMessage, t *types.Type) any {
-	const exactDigits = 15 // some writers take decimals through a double
 	var text string
 	switch {
 	case len(written) == 0 || string(written) == "null":
@@ -130,4 +134,64 @@ func unlessNaN[T float32 | float64](f T) any {
 		return nil
 	}
 	return f
+}
+
+func (l *layout) statistics(file dataset.Staged) string {
+	const usualColumns = 32
+	indexed := l.table.Metadata.number(keyIndexedColumns, usualColumns)
+	lows, highs, nulls := object{}, object{}, object{}
+	for i, summary := range file.Columns {
+		c := l.table.Columns[l.stored[i]]
+		if !summary.Known || indexed >= 0 && i >= indexed {
+			continue
+		}
+		nulls[c.Physical.Name] = summary.Nulls
+		if low, high := boundJSON(summary.Min, c.Type, false), boundJSON(summary.Max, c.Type, true); low != nil && high != nil {
+			lows[c.Physical.Name], highs[c.Physical.Name] = low, high
+		}
+	}
+	text, _ := json.Marshal(object{"numRecords": file.Rows, "minValues": lows, "maxValues": highs, "nullCount": nulls}) // all are finite
+	return string(text)
+}
+
+// boundJSON returns nil for a bound that some reader could take amiss.
+func boundJSON(bound any, t *types.Type, isUpper bool) any {
+	const lastSureDay = 2932895 // the day before 9999-12-31
+	if bound == nil {
+		return nil
+	}
+	switch t.Kind {
+	case types.KindTinyInt, types.KindSmallInt, types.KindInt, types.KindBigInt, types.KindBoolean:
+		return bound
+	case types.KindFloat, types.KindDouble:
+		value, isDouble := bound.(float64)
+		if !isDouble {
+			value = float64(bound.(float32)) // all its digits, in case the column is widened
+		}
+		if !math.IsInf(value, 0) {
+			return json.Number(strconv.FormatFloat(value, 'g', -1, 64))
+		}
+	case types.KindDecimal:
+		if text := cast.AppendText(nil, vector.Of(t, bound), 0, time.UTC); len(strings.Trim(string(text), "-0")) <= exactDigits {
+			return json.Number(text)
+		}
+	case types.KindString:
+		if utf8.ValidString(bound.(string)) {
+			return bound
+		}
+	case types.KindDate:
+		if day := int64(bound.(int32)); day >= firstSureDay && day <= lastSureDay {
+			return time.UnixMicro(day * microsPerDay).UTC().Format(time.DateOnly)
+		}
+	case types.KindTimestamp, types.KindTimestampNTZ:
+		micros, form := bound.(int64), "2006-01-02T15:04:05.000"
+		if t.Kind == types.KindTimestamp {
+			form += "Z"
+		}
+		if micros >= firstSureDay*microsPerDay && micros <= lastSureDay*microsPerDay {
+			return time.UnixMicro(micros + 999*int64(vector.Bit(isUpper))).UTC().Format(form)
+		}
+	default:
+	}
+	return nil
 }

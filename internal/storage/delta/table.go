@@ -35,7 +35,7 @@ type Table struct {
 // Table returns the rows of the snapshot, read with the zone and the resources of o. It opens no data file.
 func (s *Snapshot) Table(o source.Options, footers *dataset.Cache) (*Table, error) {
 	t := &Table{Snapshot: s, options: o, footers: footers, scans: &scans{}, byFile: make([][]any, len(s.Columns))}
-	t.options.Values, t.options.Schema = nil, []types.Field{}
+	t.options.Values, t.options.Physical, t.options.Schema = nil, nil, []types.Field{}
 	for i, c := range s.Columns {
 		field := c.Field
 		field.NotNull = false // the engine would rely on it, and files need not keep the promise
@@ -200,4 +200,31 @@ func (t *Table) openFiles(ctx context.Context, picked []uint32) (source.Files, e
 		opened = undeleted{Files: opened, snapshot: t.Snapshot, files: files}
 	}
 	return opened, nil
+}
+
+// of returns a table that has the same definition and other files.
+func (t *Table) of(files []*File) (*Table, error) {
+	s := *t.Snapshot
+	s.Files = files
+	return s.Table(t.options, t.footers)
+}
+
+// partitionKey is the same for the files of one partition, however their writers spell it.
+func (t *Table) partitionKey(file int) string {
+	var key []byte
+	for i, c := range t.Columns {
+		if c.IsPartition {
+			key = vector.AppendKey(key, vector.Of(c.Type, t.byFile[i][file]), 0)
+		}
+	}
+	return string(key)
+}
+
+func (t *Table) hasValues(file int, values map[int]any) bool {
+	for column, value := range values {
+		if own := t.byFile[column][file]; (own == nil) != (value == nil) || own != nil && vector.CompareValues(own, value) != 0 {
+			return false
+		}
+	}
+	return true
 }

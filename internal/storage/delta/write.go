@@ -60,9 +60,7 @@ func (w *Write) Evolve(columns []types.Field) (err error) {
 	if w.Next, err = e.Finish(); err != nil {
 		return err
 	}
-	options := w.Table.options
-	options.Physical = nil
-	w.Table, err = w.Next.Table(options, w.Table.footers)
+	w.Table, err = w.Next.Table(w.Table.options, w.Table.footers)
 	w.evolves = true
 	return cmp.Or(err, w.Check())
 }
@@ -191,37 +189,4 @@ func (t *transaction) overwritten(latest *Snapshot) ([]*File, error) {
 		}
 	}
 	return replaced, nil
-}
-
-// of returns a table that has the same definition and other files.
-func (t *Table) of(files []*File) (*Table, error) {
-	s, o := *t.Snapshot, t.options
-	s.Files, o.Physical = files, nil
-	return s.Table(o, t.footers)
-}
-
-// partitionKey is the same for the files of one partition, however their writers spell it.
-func (t *Table) partitionKey(file int) string {
-	var key []byte
-	for i, c := range t.Columns {
-		if c.IsPartition {
-			key = vector.AppendKey(key, vector.Of(c.Type, t.byFile[i][file]), 0)
-		}
-	}
-	return string(key)
-}
-
-func (t *Table) hasValues(file int, values map[int]any) bool {
-	for column, value := range values {
-		if own := t.byFile[column][file]; (own == nil) != (value == nil) || own != nil && vector.CompareValues(own, value) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// Truncate commits the removal of all rows.
-func (c *Commit) Truncate(ctx context.Context) error {
-	c.replaces = func(latest *Snapshot) ([]*File, error) { return latest.Files, nil }
-	return c.Run(ctx)
 }
