@@ -27,8 +27,8 @@ func (o *Object) IsDelta() bool { return o.Format == delta.Name }
 
 const optionVersion, optionTimestamp = "versionasof", "timestampasof"
 
-// idleDeltaOptions concern only writes.
-var idleDeltaOptions = []string{dataset.OptionMergeSchema, "overwriteschema", dataset.OptionOverwriteMode}
+// deltaWriteOptions concern only writes.
+var deltaWriteOptions = []string{dataset.OptionMergeSchema, "overwriteschema", dataset.OptionOverwriteMode}
 
 // CheckDeltaOptions fails unless gsql obeys the options of a Delta table or view.
 func (s *Session) CheckDeltaOptions(options map[string]string) error {
@@ -40,7 +40,7 @@ func (s *Session) CheckDeltaOptions(options map[string]string) error {
 func (s *Session) asOfOptions(options map[string]string) (at *AsOf, err error) {
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		switch value := options[key]; {
-		case slices.Contains(idleDeltaOptions, key):
+		case slices.Contains(deltaWriteOptions, key):
 		case key != optionVersion && key != optionTimestamp:
 			return nil, sqlerr.Unsupported("the Delta option `%s`", key).SuggestNearest(key, []string{optionVersion, optionTimestamp})
 		case at != nil:

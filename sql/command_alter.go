@@ -29,7 +29,7 @@ func (c *cursor) alter(at At) Statement {
 	return c.alterTable(at, name)
 }
 
-var lackedAlterations = []string{
+var unsupportedAlterations = []string{
 	"ADD", "DROP", "RENAME", "REPLACE", "SET", "UNSET", "CLUSTER", "CLUSTERED", "NOT", "SKEWED", "DEFAULT", "ENABLE", "DISABLE", "INHERIT",
 }
 
@@ -66,12 +66,12 @@ func (c *cursor) alterTable(at At, table []string) Statement {
 	case c.accept("DROP COLUMN", "DROP COLUMNS"):
 		return c.dropColumns(at, table)
 	case c.sees("REPLACE COLUMNS"):
-		return c.lackedAlteration(at, table, "REPLACE COLUMNS")
+		return c.unsupportedAlteration(at, table, "REPLACE COLUMNS")
 	case c.accept("SET SERDEPROPERTIES"):
 		return &SetStorage{At: at, Table: table, Options: c.properties()}
 	case c.accept("SET LOCATION"):
 		return &SetStorage{At: at, Table: table, Location: c.location()}
-	case c.sees(lackedAlterations...) && c.peek(1).kind == wordToken:
+	case c.sees(unsupportedAlterations...) && c.peek(1).kind == wordToken:
 		panic(c.unsupported("ALTER TABLE .. " + c.peek(0).key + " " + c.peek(1).key))
 	case c.sees("PARTITION", "EXCHANGE", "ARCHIVE", "UNARCHIVE", "TOUCH", "COMPACT", "CONCATENATE"):
 		panic(c.unsupported("ALTER TABLE .. " + c.peek(0).key))

@@ -28,8 +28,8 @@ type DropColumns struct {
 	Columns  [][]string
 }
 
-// LackedAlteration is an ALTER TABLE that Spark refuses for a table of files, once it has found the table.
-type LackedAlteration struct {
+// UnsupportedAlteration is an ALTER TABLE that Spark refuses for a table of files, once it has found the table.
+type UnsupportedAlteration struct {
 	At
 	Table []string
 	What  string
@@ -43,14 +43,14 @@ type SetStorage struct {
 	Location string
 }
 
-func (*AlterColumn) statement()      {}
-func (*DropColumns) statement()      {}
-func (*LackedAlteration) statement() {}
-func (*SetStorage) statement()       {}
+func (*AlterColumn) statement()           {}
+func (*DropColumns) statement()           {}
+func (*UnsupportedAlteration) statement() {}
+func (*SetStorage) statement()            {}
 
-func (c *cursor) lackedAlteration(at At, table []string, what string) Statement {
+func (c *cursor) unsupportedAlteration(at At, table []string, what string) Statement {
 	c.at = len(c.tokens)
-	return &LackedAlteration{at, table, what}
+	return &UnsupportedAlteration{at, table, what}
 }
 
 // alterColumn reads what follows ALTER or CHANGE.
@@ -60,7 +60,7 @@ func (c *cursor) alterColumn(at At, table []string) Statement {
 	}
 	alter := &AlterColumn{At: at, Table: table, Column: c.qualifiedName()}
 	if c.holds(",") && !c.holds("<") {
-		return c.lackedAlteration(at, table, "ALTER COLUMN of several columns at once")
+		return c.unsupportedAlteration(at, table, "ALTER COLUMN of several columns at once")
 	}
 	switch {
 	case c.accept("TYPE"):
@@ -74,7 +74,7 @@ func (c *cursor) alterColumn(at At, table []string) Statement {
 	case c.sees("SET NOT NULL", "DROP NOT NULL"):
 		alter.NotNull = new(c.choose("SET NOT NULL", "DROP NOT NULL") == "SET NOT NULL")
 	case c.sees("SET", "DROP", "SYNC", "UNSET"):
-		return c.lackedAlteration(at, table, "ALTER COLUMN .. "+c.peek(0).key+" "+c.peek(1).key)
+		return c.unsupportedAlteration(at, table, "ALTER COLUMN .. "+c.peek(0).key+" "+c.peek(1).key)
 	case c.sees("FIRST", "AFTER"):
 	case c.done():
 		panic(c.expected("TYPE, COMMENT, SET DEFAULT or DROP DEFAULT"))

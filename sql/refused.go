@@ -7,8 +7,8 @@ import (
 	"github.com/gsql/gsql/internal/base/sqlerr"
 )
 
-// lackedObjects are what CREATE, ALTER, DROP and DESCRIBE may name in Spark, Hive or Databricks, and gsql does not have.
-const lackedObjects = `BLOOMFILTER INDEX, CLEAN ROOM, CONNECTION, CREDENTIAL, EXTERNAL LOCATION, FLOW, FOREIGN CATALOG, GROUP, INDEX,
+// unsupportedObjects are what CREATE, ALTER, DROP and DESCRIBE may name in Spark, Hive or Databricks, and gsql does not have.
+const unsupportedObjects = `BLOOMFILTER INDEX, CLEAN ROOM, CONNECTION, CREDENTIAL, EXTERNAL LOCATION, FLOW, FOREIGN CATALOG, GROUP, INDEX,
 	LIVE TABLE, LIVE VIEW, MACRO, MATERIALIZED VIEW, POLICY, PROCEDURE, PROVIDER, RECIPIENT, ROLE, SERVER, SERVICE CREDENTIAL, SHARE,
 	STORAGE CREDENTIAL, STREAMING LIVE TABLE, STREAMING LIVE VIEW, INCREMENTAL LIVE TABLE, STREAMING TABLE, STREAMING VIEW,
 	EXTERNAL VOLUME, VOLUME`
@@ -27,7 +27,7 @@ func refusedAfter(verb string) (phrases string, found bool) {
 	case "DELETE":
 		return resources, true
 	case "ALTER":
-		return lackedObjects + ", CATALOG", true
+		return unsupportedObjects + ", CATALOG", true
 	case "ANALYZE":
 		return "TABLES", true
 	case "APPLY":
@@ -43,7 +43,7 @@ func refusedAfter(verb string) (phrases string, found bool) {
 	case "COPY":
 		return "INTO", true
 	case "CREATE", "DESCRIBE", "DESC", "DROP":
-		return lackedObjects, true
+		return unsupportedObjects, true
 	case "EXPORT", "IMPORT":
 		return "TABLE,", true
 	case "GET", "REMOVE":

@@ -56,7 +56,7 @@ func (c *change) assigned(clause sql.ChangeClause) []expr.Expr {
 // assignments returns those of a clause, with paths that start at a column.
 func (c *change) assignments(clause sql.ChangeClause) []assignment {
 	if clause.Set == nil && !clause.Deletes {
-		return c.namesakes(clause)
+		return c.starAssignments(clause)
 	}
 	return expr.Map(clause.Set, func(written sql.ColumnValue) assignment {
 		if column, fields := c.target.find(written.Column, c.env.Casing); column != nil {
@@ -69,8 +69,8 @@ func (c *change) assignments(clause sql.ChangeClause) []assignment {
 	})
 }
 
-// namesakes returns the assignments that a * stands for: to each column of the table, or if that evolves, from each of the source.
-func (c *change) namesakes(clause sql.ChangeClause) (set []assignment) {
+// starAssignments returns the assignments that a * stands for: to each column of the table, or if that evolves, from each of the source.
+func (c *change) starAssignments(clause sql.ChangeClause) (set []assignment) {
 	names := c.target.names()
 	known := slices.Concat(names, c.source.names())
 	if c.evolution != KeepsColumns {

@@ -25,8 +25,8 @@ func (b *binder) databricksFunction(call *sql.Call) *function.Function {
 		return library.Lookup(name)
 	}
 	family, _, _ := strings.Cut(call.Name, "_")
-	isLacked := slices.Contains(strings.Fields(databricksFunctions), call.Name) || family == "ai" || family == "h3" || family == "st"
-	if isLacked && call.Pos.InNotebook() {
+	isUnsupported := slices.Contains(strings.Fields(databricksFunctions), call.Name) || family == "ai" || family == "h3" || family == "st"
+	if isUnsupported && call.Pos.InNotebook() {
 		panic(unsupported(call.Pos, "Databricks' function `%s`", call.Name))
 	}
 	return nil

@@ -19,7 +19,7 @@ func dataType(d *pb.DataType, depth int) *types.Type {
 	if d == nil || depth > maxTypeDepth {
 		panic(unreadable("a type that is missing or nested too deeply"))
 	}
-	lacked := "a type that is newer than Spark 4.1"
+	what := "a type that is newer than Spark 4.1"
 	switch k := d.Kind.(type) {
 	case *pb.DataType_String_, *pb.DataType_Char_, *pb.DataType_VarChar_:
 		return types.String
@@ -42,14 +42,14 @@ func dataType(d *pb.DataType, depth int) *types.Type {
 	case *pb.DataType_Udt:
 		return dataType(k.Udt.SqlType, depth+1)
 	case *pb.DataType_Time_:
-		lacked = "a TIME"
+		what = "a TIME"
 	case *pb.DataType_Geometry, *pb.DataType_Geography:
-		lacked = "a GEOMETRY or GEOGRAPHY"
+		what = "a GEOMETRY or GEOGRAPHY"
 	}
 	if plain := pb.PlainType(d); plain != nil {
 		return plain
 	}
-	panic(sqlerr.Unsupported("printing %s", lacked).Suggest("Convert the column in the query, as with CAST(c AS STRING)."))
+	panic(sqlerr.Unsupported("printing %s", what).Suggest("Convert the column in the query, as with CAST(c AS STRING)."))
 }
 
 // intervalType reads the units, which Spark counts from the largest of their kind.

@@ -130,7 +130,7 @@ func (r *Runner) runWithoutResult(ctx context.Context, stmt sql.Statement) error
 		return r.refuseAlteration(ctx, s.Table, "ADD CONSTRAINT")
 	case *sql.DropConstraint:
 		return r.refuseAlteration(ctx, s.Table, "DROP CONSTRAINT")
-	case *sql.LackedAlteration:
+	case *sql.UnsupportedAlteration:
 		return r.refuseAlteration(ctx, s.Table, s.What)
 	case *sql.SetStorage:
 		return r.setStorage(ctx, s)

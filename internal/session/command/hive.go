@@ -92,9 +92,9 @@ func hiveFormatName(name string, hive sql.HiveFormat) (string, error) {
 	rows := findHiveFormat(func(f hiveFormat) bool { return f.serde == hive.Serde })
 	switch {
 	case hive.InputFormat != "" && files.format == "":
-		return "", lackedClass("input format", hive.InputFormat)
+		return "", unsupportedClass("input format", hive.InputFormat)
 	case hive.Serde != "" && rows.format == "":
-		return "", lackedClass("serde", hive.Serde)
+		return "", unsupportedClass("serde", hive.Serde)
 	case name == "jsonfile":
 		name = "json"
 	case name == "parquetfile":
@@ -114,7 +114,7 @@ func hiveFormatName(name string, hive sql.HiveFormat) (string, error) {
 	return name, nil
 }
 
-func lackedClass(role, class string) error {
+func unsupportedClass(role, class string) error {
 	for _, format := range []string{"avro", "hudi", "iceberg", "orc", "sequencefile", "rcfile"} {
 		if slices.ContainsFunc(strings.Split(strings.ToLower(class), "."), func(part string) bool { return strings.HasPrefix(part, format) }) {
 			return dataset.CheckFormat(format)

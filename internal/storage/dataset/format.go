@@ -66,8 +66,8 @@ func IsText(format string) bool { return formats[format].isText }
 // NamesColumns reports whether a format finds columns by name, so that a table can gain one without new files.
 func NamesColumns(format string) bool { return formats[format].hasNames }
 
-// lackedFormats are those that Spark, or a usual plug-in of it, has.
-var lackedFormats = []string{
+// unsupportedFormats are those that Spark, or a usual plug-in of it, has.
+var unsupportedFormats = []string{
 	"avro", "delta", "hive", "hudi", "iceberg", "jdbc", "kafka", "orc", "rcfile", "sequencefile", "xml",
 }
 
@@ -82,7 +82,7 @@ var compressionExtensions = []string{".gz", ".bz2", ".zst", ".deflate", ".snappy
 // IsFormat reports whether name, in lower case, is a format of Spark's, which gsql may lack.
 func IsFormat(name string) bool {
 	_, ok := formats[name]
-	return ok || slices.Contains(lackedFormats, name)
+	return ok || slices.Contains(unsupportedFormats, name)
 }
 
 // CheckFormat fails unless gsql reads and writes the format.

@@ -10,14 +10,14 @@ import (
 	"github.com/gsql/gsql/stats"
 )
 
-// undeleted is Parquet files less the rows in their deletion vectors. The bounds in the footers still hold for what is left.
-type undeleted struct {
+// liveRows is Parquet files less the rows in their deletion vectors. The bounds in the footers still hold for what is left.
+type liveRows struct {
 	source.Files
 	snapshot *Snapshot
 	files    []*File
 }
 
-func (u undeleted) Rows() (float64, stats.Origin) {
+func (u liveRows) Rows() (float64, stats.Origin) {
 	rows, origin := u.Files.Rows()
 	for _, f := range u.files {
 		rows -= float64(f.deletedCount())
@@ -36,20 +36,20 @@ func (f *File) deletedCount() (n int64) {
 }
 
 // WithParts implements source.Divisible.
-func (u undeleted) WithParts(parts []source.Part) source.Scan {
+func (u liveRows) WithParts(parts []source.Part) source.Scan {
 	if u.Files, _ = source.WithParts(u.Files, parts).(source.Files); u.Files == nil {
 		return nil
 	}
 	return u
 }
 
-func (u undeleted) NewReader(columns []int, batchSize int) source.Reader {
-	return &undeletedReader{Reader: u.Files.NewReader(columns, batchSize), scan: u}
+func (u liveRows) NewReader(columns []int, batchSize int) source.Reader {
+	return &liveReader{Reader: u.Files.NewReader(columns, batchSize), scan: u}
 }
 
-type undeletedReader struct {
+type liveReader struct {
 	source.Reader
-	scan undeleted
+	scan liveRows
 
 	file        *File
 	deleted     *roaring64.Bitmap // of that file
@@ -60,7 +60,7 @@ type undeletedReader struct {
 	kept, chosen []uint32 // of its rows as they are stored
 }
 
-func (r *undeletedReader) Open(ctx context.Context, split int) error {
+func (r *liveReader) Open(ctx context.Context, split int) error {
 	if f := r.scan.files[r.scan.File(split)]; f != r.file {
 		deleted, err := r.scan.snapshot.DeletedRows(ctx, f)
 		if err != nil {
@@ -77,7 +77,7 @@ func (r *undeletedReader) Open(ctx context.Context, split int) error {
 	return r.Reader.Open(ctx, split)
 }
 
-func (r *undeletedReader) Next() (int, error) {
+func (r *liveReader) Next() (int, error) {
 	for {
 		n, err := r.Reader.Next()
 		r.first = r.next
@@ -102,17 +102,17 @@ func (r *undeletedReader) Next() (int, error) {
 	}
 }
 
-func (r *undeletedReader) Read(column int, rows []uint32) (*vector.Vector, error) {
+func (r *liveReader) Read(column int, rows []uint32) (*vector.Vector, error) {
 	return r.Reader.Read(column, r.stored(rows))
 }
 
 // RowIndexes implements source.Skipping.
-func (r *undeletedReader) RowIndexes(out *vector.Vector, rows []uint32) {
+func (r *liveReader) RowIndexes(out *vector.Vector, rows []uint32) {
 	source.NumberRows(out, int64(r.first), int(r.next-r.first), r.stored(rows))
 }
 
 // stored returns where some rows of the batch, or all if that is nil, are in the batch as it is stored.
-func (r *undeletedReader) stored(rows []uint32) []uint32 {
+func (r *liveReader) stored(rows []uint32) []uint32 {
 	switch {
 	case r.isWhole, rows != nil && len(rows) == 0:
 		return rows

@@ -55,11 +55,11 @@ var writerFeatures = []string{
 	"invariants",
 }
 
-// idleFeatures ask nothing of a writer until a column has an annotation that begins so.
-var idleFeatures = map[string]string{"generatedColumns": "delta.generationExpression", "identityColumns": "delta.identity."}
+// dormantFeatures ask nothing of a writer until a column has an annotation that begins so.
+var dormantFeatures = map[string]string{"generatedColumns": "delta.generationExpression", "identityColumns": "delta.identity."}
 
 func isWritten(feature string) bool {
-	return slices.Contains(readerFeatures, feature) || slices.Contains(writerFeatures, feature) || idleFeatures[feature] != ""
+	return slices.Contains(readerFeatures, feature) || slices.Contains(writerFeatures, feature) || dormantFeatures[feature] != ""
 }
 
 // CheckWritable fails if the table asks something of its writers that gsql does not do.
@@ -77,7 +77,7 @@ func (s *Snapshot) CheckWritable() (err error) {
 		}
 	}
 	eachColumn(s.Columns, func(c Column) {
-		for feature, prefix := range idleFeatures {
+		for feature, prefix := range dormantFeatures {
 			if slices.ContainsFunc(slices.Collect(maps.Keys(c.Annotations)), func(key string) bool { return strings.HasPrefix(key, prefix) }) {
 				lacks(feature)
 			}

@@ -197,7 +197,7 @@ func (t *Table) openFiles(ctx context.Context, picked []uint32) (source.Files, e
 		return nil, err
 	}
 	if slices.ContainsFunc(files, func(f *File) bool { return f.deletedCount() > 0 || f.DeletionVector != nil }) {
-		opened = undeleted{Files: opened, snapshot: t.Snapshot, files: files}
+		opened = liveRows{Files: opened, snapshot: t.Snapshot, files: files}
 	}
 	return opened, nil
 }

@@ -37,7 +37,7 @@ func (r *Router) For(path string) Store {
 	case isS3(scheme) && r.s3 != nil:
 		return r.s3
 	default:
-		return lacked(scheme)
+		return unknownScheme(scheme)
 	}
 }
 
@@ -55,7 +55,7 @@ func (r *Router) Resolve(written string) (string, error) {
 			return "", err
 		}
 	}
-	if missing, ok := r.For(path).(lacked); ok {
+	if missing, ok := r.For(path).(unknownScheme); ok {
 		return "", missing.refusal()
 	}
 	return path, nil
@@ -63,7 +63,7 @@ func (r *Router) Resolve(written string) (string, error) {
 
 // OnDisk returns where a path is on this machine, or "" if it is in an object store.
 func (r *Router) OnDisk(path string) (string, error) {
-	if missing, ok := r.For(path).(lacked); ok {
+	if missing, ok := r.For(path).(unknownScheme); ok {
 		return "", missing.refusal()
 	}
 	switch {
@@ -76,17 +76,19 @@ func (r *Router) OnDisk(path string) (string, error) {
 	return "", nil
 }
 
-// lacked stands for the file system of a scheme that gsql does not have.
-type lacked string
+// unknownScheme stands for the file system of a scheme that gsql does not have.
+type unknownScheme string
 
-func (l lacked) refusal() error {
+func (l unknownScheme) refusal() error {
 	return sqlerr.Unsupported("the %s file system", string(l)).
 		Suggest("Copy the files to a local folder, and let it stand for their path with --mount PREFIX=DIR.")
 }
 
-func (l lacked) Stat(context.Context, string) (Entry, error)            { return Entry{}, l.refusal() }
-func (l lacked) List(context.Context, string) ([]Entry, error)          { return nil, l.refusal() }
-func (l lacked) Open(context.Context, Entry) (Reader, error)            { return nil, l.refusal() }
-func (l lacked) Create(context.Context, string) (io.WriteCloser, error) { return nil, l.refusal() }
-func (l lacked) PutIfAbsent(context.Context, string, []byte) error      { return l.refusal() }
-func (l lacked) Remove(context.Context, string) error                   { return l.refusal() }
+func (l unknownScheme) Stat(context.Context, string) (Entry, error)   { return Entry{}, l.refusal() }
+func (l unknownScheme) List(context.Context, string) ([]Entry, error) { return nil, l.refusal() }
+func (l unknownScheme) Open(context.Context, Entry) (Reader, error)   { return nil, l.refusal() }
+func (l unknownScheme) Create(context.Context, string) (io.WriteCloser, error) {
+	return nil, l.refusal()
+}
+func (l unknownScheme) PutIfAbsent(context.Context, string, []byte) error { return l.refusal() }
+func (l unknownScheme) Remove(context.Context, string) error              { return l.refusal() }
