@@ -28,15 +28,20 @@ func check(err error) {
 }
 
 func Example() {
-	ctx := context.Background()
-	session := must(gsql.Open(gsql.Options{}))
-	defer func() { check(session.Close()) }()
+	session, err := gsql.Open(gsql.Options{MemoryLimit: 2 << 30})
+	if err != nil {
+		panic(err)
+	}
+	defer session.Close()
 
-	must(session.Exec(ctx, `CREATE TEMP VIEW sales AS
-		VALUES ('north', 10), ('south', 5), ('north', 7), ('west', 1) AS t(region, amount)`))
-	result := must(session.Query(ctx, `SELECT region, sum(amount) AS total FROM sales
-		WHERE amount >= :least GROUP BY region ORDER BY total DESC`, gsql.Named("least", 5)))
-	defer func() { check(result.Close()) }()
+	result, err := session.Query(context.Background(), `
+		SELECT region, sum(amount) AS total
+		FROM VALUES ('north', 10), ('south', 5), ('north', 7), ('west', 1) AS sales(region, amount)
+		WHERE amount >= :least GROUP BY region ORDER BY total DESC`, gsql.Named("least", 5))
+	if err != nil {
+		panic(err)
+	}
+	defer result.Close()
 
 	for result.Next() {
 		batch := result.RecordBatch()
@@ -45,7 +50,9 @@ func Example() {
 			fmt.Println(regions.Value(i), totals.Value(i))
 		}
 	}
-	check(result.Err())
+	if err := result.Err(); err != nil {
+		panic(err)
+	}
 	// Output:
 	// north 17
 	// south 5

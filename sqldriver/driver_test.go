@@ -22,12 +22,16 @@ func check(err error) {
 }
 
 func Example() {
-	db, err := sql.Open("gsql", "threads=2&memory_limit=512m")
-	check(err)
-	defer func() { check(db.Close()) }()
+	db, err := sql.Open("gsql", "memory_limit=2g&spark.sql.session.timeZone=UTC")
+	if err != nil {
+		panic(err)
+	}
+	defer db.Close()
 
 	var total int64
-	check(db.QueryRow("SELECT sum(id) FROM range(100) WHERE id < ?", 5).Scan(&total))
+	if err := db.QueryRow("SELECT sum(id) FROM range(100) WHERE id < ?", 5).Scan(&total); err != nil {
+		panic(err)
+	}
 	fmt.Println(total)
 	// Output: 10
 }

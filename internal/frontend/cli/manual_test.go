@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,10 +20,18 @@ import (
 const projectRoot = "../../.."
 
 var (
-	exampleBlock = regexp.MustCompile("(?ms)^```(sql|console|sh)\n(.*?)^```")
-	// needsMore matches the commands that want a cluster, Python, the Go tools or a folder of the reader's.
-	needsMore = regexp.MustCompile(`--remote|submit|serve|/scratch`)
+	// exampleBlock has the language, the example, and the name under which the reader is told to save it, if any.
+	exampleBlock = regexp.MustCompile("(?ms)^```(sql|console|sh|go)\n(.*?)^```(?:\n\nSave it as `(\\S+)`)?")
+	// shellCommand is a line that starts with gsql, and the indented ones that continue it.
+	shellCommand  = regexp.MustCompile(`(?m)^gsql .*(\n +.*)*`)
+	remoteAddress = regexp.MustCompile(`sc://\S+`)
 )
+
+// goSources are the files that the Go blocks are taken from, by page. Those of go.md are Example functions, which go test runs.
+var goSources = map[string][]string{
+	"go":          {"example_test.go", "sqldriver/driver_test.go"},
+	"development": {"internal/function/text/length.go"},
+}
 
 // manual returns the text of each page, by its path in the project.
 func manual(t *testing.T) map[string]string {
@@ -40,24 +49,43 @@ func manual(t *testing.T) map[string]string {
 }
 
 // TestManual runs the examples of each page. They start from what docs/testdata has under the page's name.
+// A test in examples/ runs the Python.
 func TestManual(t *testing.T) {
 	for page, text := range manual(t) {
 		name := strings.TrimSuffix(path.Base(page), ".md")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			transcript := newReader(t, name)
+			transcript, saved := newReader(t, name), files{}
 			for _, block := range exampleBlock.FindAllStringSubmatch(text, -1) {
+				if block[3] != "" {
+					saved[block[3]] = block[2]
+				}
 				switch language, example := block[1], block[2]; language {
 				case "sql":
 					newReader(t, name).runSQL(example)
 				case "sh":
-					newReader(t, name).runCommands(example)
+					newReader(t, name).runCommands(example, saved)
+				case "go":
+					findInSources(t, example, goSources[name])
 				default:
 					transcript.replay(example)
 				}
 			}
 		})
 	}
+}
+
+func findInSources(t *testing.T, example string, sources []string) {
+	t.Helper()
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, source := range sources {
+		text, err := os.ReadFile(path.Join(projectRoot, source))
+		check(t, err)
+		if strings.Contains(words(string(text)), words(example)) {
+			return
+		}
+	}
+	t.Errorf("none of %v has\n%s", sources, example)
 }
 
 // reader is someone who follows a page, in a folder that has the examples.
@@ -98,25 +126,49 @@ func (r *reader) run(line string) string {
 	return string(printed)
 }
 
-func (r *reader) runSQL(example string) {
+const withTestData = "gsql --mount s3://acme=acme -d documents=documents "
+
+func (r *reader) runPrelude() {
 	r.t.Helper()
-	writeFiles(r.t, r.dir, files{"prelude.sql": r.prelude, "example.sql": example})
-	const gsql = "gsql --mount s3://acme=acme -d documents=documents "
-	r.run(gsql + "prelude.sql")
+	writeFiles(r.t, r.dir, files{"prelude.sql": r.prelude})
+	r.run(withTestData + "prelude.sql")
 	r.run("find . -name '*00000.json' -exec touch -t 202401010000 {} +") // Delta tables get a past to travel to
-	r.run(gsql + "example.sql")
 }
 
-func (r *reader) runCommands(example string) {
+func (r *reader) runSQL(example string) {
 	r.t.Helper()
-	if strings.Contains(example, "--remote") { // its other commands lead up to that one, or follow from it
-		return
+	r.runPrelude()
+	writeFiles(r.t, r.dir, files{"example.sql": example})
+	r.run(withTestData + "example.sql")
+}
+
+// runCommands runs those of gsql that need no Python. gsql serve stands in for every cluster.
+func (r *reader) runCommands(example string, saved files) {
+	r.t.Helper()
+	r.runPrelude()
+	writeFiles(r.t, r.dir, saved)
+	if remoteAddress.MatchString(example) {
+		example = remoteAddress.ReplaceAllLiteralString(example, "'"+r.serve()+"'")
 	}
-	for line := range strings.Lines(example) {
-		if words, _, _ := strings.Cut(line, "#"); strings.HasPrefix(line, "gsql ") && !needsMore.MatchString(words) {
+	for _, line := range shellCommand.FindAllString(example, -1) {
+		if !strings.HasPrefix(line, "gsql submit") {
 			r.run(line)
 		}
 	}
+}
+
+// serve starts a server on loopback for the rest of the test, and returns its address.
+func (r *reader) serve() string {
+	r.t.Helper()
+	server := command(r.t, "serve", "--listen", "127.0.0.1:0")
+	server.Dir, server.Env = r.dir, r.env
+	printed, err := server.StdoutPipe()
+	check(r.t, err)
+	check(r.t, server.Start())
+	r.t.Cleanup(func() { _ = server.Wait() }) // the end of the test has killed it
+	address, err := bufio.NewReader(printed).ReadString('\n')
+	check(r.t, err)
+	return strings.TrimSpace(address)
 }
 
 // replay runs each line that follows a $, and compares what it prints with the lines below. A … stands for the rest of a line.
