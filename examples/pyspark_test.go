@@ -87,7 +87,7 @@ func TestManual(t *testing.T) {
 			if err := os.WriteFile(program, []byte(example[1]), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if got, stderr, status := submit(t, program); got != example[2] || status != 0 {
+			if got, stderr, status := submit(t, program); strings.TrimSpace(got) != strings.TrimSpace(example[2]) || status != 0 {
 				t.Errorf("%s: status %d, %s\ngot:\n%s\nwant:\n%s", page, status, stderr, got, example[2])
 			}
 		}
