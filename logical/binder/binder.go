@@ -5,11 +5,11 @@ package binder
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/interrupt"
 	"github.com/gsql/gsql/internal/base/sqlerr"
+	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/value/types"
@@ -109,9 +109,4 @@ func check(err error, pos sqlerr.Pos) {
 	}
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return units.Count(float64(n), noun) }
