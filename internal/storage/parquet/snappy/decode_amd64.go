@@ -63,5 +63,8 @@ func decodeSome(dst, tags []byte, start int) (end, used int) {
 		return decodeSomeGo(dst, tags, start)
 	}
 	_, _ = dst[:len(dst)+Padding], tags[:len(tags)+Padding]
+	if plansMoves {
+		return decodeByMoves(dst, tags, start)
+	}
 	return decodeTags(dst, tags, start, tagTables())
 }

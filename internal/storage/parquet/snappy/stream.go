@@ -8,6 +8,8 @@ import (
 const (
 	// longestHeader is the most that the length of a block, or a tag without its literal, takes.
 	longestHeader = 5
+	// longestShortLiteral is the most whose length fits in its tag.
+	longestShortLiteral = 60
 	// maxRead is the most input that a Stream asks for at once.
 	maxRead = 256 << 10
 )
@@ -116,7 +118,6 @@ type tag struct {
 
 // parseTag reports false if the tag is cut off or is a copy from offset 0. in needs Padding.
 func parseTag(in []byte) (t tag, ok bool) {
-	const longestShortLiteral = 60
 	first, next := int(in[:1][0]), int(binary.LittleEndian.Uint32(in[1:longestHeader]))
 	t = tag{size: 1, length: first>>2 + 1}
 	switch first & 3 {

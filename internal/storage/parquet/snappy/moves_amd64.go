@@ -1,0 +1,133 @@
+package snappy
+
+import (
+	"math"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+const (
+	// windowSize is the input whose tags are parsed at once.
+	windowSize = 64
+	// plannedWindows keeps the output of one plan within 16 bits.
+	plannedWindows = 32
+	// moveGroup is how many moves are made without a branch.
+	moveGroup = 8
+)
+
+// movePlan is tags as moves of a fixed size, which then need no branch and do not wait for each other.
+// Positions count from where the output continues.
+type movePlan struct {
+	from [plannedWindows*windowSize/2 + moveGroup]int32
+	to   [plannedWindows*windowSize/2 + moveGroup]uint16
+
+	// These have a 16-bit lane for each tag of each window. The lanes after a window's last tag repeat it.
+	starts  [plannedWindows + 1][windowSize]uint8 // in the window, in both bytes
+	lengths [plannedWindows][windowSize / 2]uint16
+	ends    [plannedWindows][windowSize / 2]uint16 // in the window's output
+
+	moves, longest int
+	used, added    int // of the input, and to the output
+}
+
+// lanes are the constant vectors of planMoves.
+type lanes struct {
+	position    [windowSize]uint8
+	size        [windowSize]uint8 // by a tag's low bits, without the length of a literal
+	length [256]uint8 // by tag; above longestCopy if its header is long
+	endOfBefore [3][windowSize / 2]uint16
+}
+
+var laneTables = sync.OnceValue(func() *lanes {
+	l := new(lanes)
+	for i := range uint8(windowSize) {
+		l.position[i] = i
+		l.size[i] = [4]uint8{2, 2, 3, 5}[i&3]
+	}
+	for tag, length := range tagTables().length {
+		l.length[tag] = uint8(length)
+		if tag&3 == 3 || tag&3 == 0 && length > longestShortLiteral {
+			l.length[tag] = longestCopy + 1
+		}
+	}
+	for step := range l.endOfBefore {
+		for i := range l.endOfBefore[step] {
+			l.endOfBefore[step][i] = uint16(i&^(4<<step-1) - 1)
+		}
+	}
+	return l
+})
+
+var plansMoves = cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ
+
+// findTags sets the starts for size bytes of tags.
+//
+//go:noescape
+func findTags(p *movePlan, tags *byte, size int, l *lanes)
+
+// measureTags sets the lengths and the ends.
+//
+//go:noescape
+func measureTags(p *movePlan, tags *byte, size int, l *lanes)
+
+// planMoves plans windows of tags, up to the first with a tag that no one move does, or that is malformed or does not fit.
+// The output has room bytes, after history bytes that copies may reach. tags starts at position distance.
+//
+//go:noescape
+func planMoves(p *movePlan, tags *byte, size, distance, history, room int)
+
+// makeMoves moves blocks of 8, 16, 32 or 64 bytes, in whole groups.
+//
+//go:noescape
+func makeMoves(out *byte, p *movePlan)
+
+// decode continues dst[:start] with as many of the first tags as one plan takes.
+func (p *movePlan) decode(dst, tags []byte, start int) {
+	p.used, p.added = 0, 0
+	windows := min(len(tags)/windowSize-1, plannedWindows) // a tag may end in the window after its own
+	if windows <= 0 {
+		return
+	}
+	distance := int(uintptr(unsafe.Pointer(&tags[0])) - uintptr(unsafe.Pointer(&dst[start])))
+	if max(distance, -distance) > math.MaxInt32/2 {
+		return
+	}
+	findTags(p, &tags[0], windows*windowSize, laneTables())
+	measureTags(p, &tags[0], windows*windowSize, laneTables())
+	planMoves(p, &tags[0], windows*windowSize, distance, min(start, math.MaxUint16), len(dst)-start)
+	if p.moves == 0 {
+		return
+	}
+	// A move leaves what it reads of the output as it was, so repeating the last one does no harm.
+	for ; p.moves%moveGroup != 0; p.moves++ {
+		p.from[p.moves], p.to[p.moves] = p.from[p.moves-1], p.to[p.moves-1]
+	}
+	makeMoves(&dst[start], p)
+}
+
+// decodeByMoves is decodeSome. Where planning fails, decodeTags takes a stretch of the input, and a longer one each time.
+func decodeByMoves(dst, tags []byte, start int) (end, used int) {
+	const shortestStretch = 4 * windowSize
+	var plan movePlan
+	end = start
+	for stretch := shortestStretch; end < len(dst); stretch *= 2 {
+		for planned := true; planned && end < len(dst); planned = plan.used >= plannedWindows*windowSize {
+			plan.decode(dst, tags[used:], end)
+			end += plan.added
+			used += plan.used
+			if plan.used >= shortestStretch {
+				stretch = shortestStretch
+			}
+		}
+		limit := min(used+stretch, len(tags))
+		var more int
+		end, more = decodeTags(dst, tags[used:limit], end, tagTables())
+		used += more
+		if limit == len(tags) {
+			break
+		}
+	}
+	return end, used
+}
