@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/physical/hashtable"
@@ -65,7 +66,7 @@ func (a *aggregate) fill(x *driver) (result sinkState, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.args = append(r.args, args)
+		r.args = append(r.args, caseAsFilter(m.Call, args))
 	}
 	overflow, spilled := r.newOverflow(0)
 	tables := newPerWorker(x, func() *groupTable { return r.newTable(overflow) })
@@ -85,6 +86,19 @@ func (a *aggregate) fill(x *driver) (result sinkState, err error) {
 	}
 	r.spilled = spilled
 	return r, nil
+}
+
+// caseAsFilter makes sum(CASE WHEN c THEN x END) read only the rows where c holds, as the others give NULL and are skipped.
+func caseAsFilter(call *expr.Call, args []expr.Expr) []expr.Expr {
+	if len(args) != 2 || args[0] != nil || call.Function.Combine == function.NotCombinable {
+		return args
+	}
+	if choice, ok := args[1].(*expr.Case); ok && len(choice.Parts) == 3 && !expr.IsVolatile(choice) {
+		if otherwise, ok := choice.Parts[2].(*expr.Literal); ok && otherwise.Value == nil && !expr.MayFail(choice.Parts[0]) {
+			return choice.Parts[:2]
+		}
+	}
+	return args
 }
 
 func (a *aggregate) resultColumns() []*expr.Column {

@@ -50,7 +50,7 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 	t.keys = t.rows.Pick(nil, indexes)
 	t.narrowed = make([]narrowing, len(t.rows.Columns))
 	for _, column := range t.rows.Columns {
-		t.hasNulls = append(t.hasNulls, column.HasNulls() && slices.Contains(column.Nulls[1:], true))
+		t.hasNulls = append(t.hasNulls, column.HasNulls() && vector.AnyMark(column.Nulls[1:]))
 		t.dictIDs = append(t.dictIDs, 0)
 		if w == nil || t.rows.Len <= t.limits.PartitionDictionaryRows {
 			t.dictIDs[len(t.dictIDs)-1] = vector.NewDictID()

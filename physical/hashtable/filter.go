@@ -3,7 +3,6 @@ package hashtable
 import (
 	"math/bits"
 
-	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/threshold"
 )
@@ -107,72 +106,4 @@ func (f *Filter) Excludes(low, high int64) bool {
 		}
 	}
 	return true
-}
-
-// Sieve applies a Filter. It belongs to one worker.
-type Sieve struct {
-	Filter *Filter
-	hasher Hasher
-	flat   vector.Vector
-
-	dictID   uint64
-	verdicts []bool
-}
-
-// Select stores in dst the positions of v that may be in the set.
-func (s *Sieve) Select(dst []uint32, v *vector.Vector) []uint32 {
-	if v.DictID == 0 || (v.DictID != s.dictID && v.Dict.Len > 2*v.Len) {
-		return vector.WithoutNulls(s.selectFlat(dst, v.Flat(&s.flat)), v)
-	}
-	if s.dictID != v.DictID {
-		s.dictID = v.DictID
-		s.verdicts = vector.Extended(s.verdicts[:0], v.Dict.Len)
-		dst = s.selectFlat(dst, v.Dict)
-		for _, entry := range dst {
-			s.verdicts[entry] = true
-		}
-	}
-	return vector.WithoutNulls(vector.MatchingCodes(dst, v.Codes, s.verdicts), v)
-}
-
-func (s *Sieve) selectFlat(dst []uint32, v *vector.Vector) []uint32 {
-	f := s.Filter
-	dst = vector.Resized(dst[:0], v.Len)
-	if f.bloom != nil {
-		n := 0
-		for i, hash := range s.hasher.Hash([]*vector.Vector{v}, v.Len) {
-			dst[n] = uint32(i)
-			n += vector.Bit(bloomBits(hash)&^*bloomWord(f.bloom, hash) == 0)
-		}
-		return dst[:n]
-	}
-	switch v.Type.Storage() {
-	case types.StoreInt8:
-		return selectIntegers(dst, f, vector.Values[int8](v))
-	case types.StoreInt16:
-		return selectIntegers(dst, f, vector.Values[int16](v))
-	case types.StoreInt32:
-		return selectIntegers(dst, f, vector.Values[int32](v))
-	default:
-		return selectIntegers(dst, f, vector.Values[int64](v))
-	}
-}
-
-func selectIntegers[T vector.Integer](dst []uint32, f *Filter, values []T) []uint32 {
-	low, span, bitmap, n := f.Low, uint64(f.High-f.Low), f.bitmap, 0
-	switch {
-	case f.Low > f.High:
-	case bitmap == nil:
-		for i, value := range values {
-			dst[n] = uint32(i)
-			n += vector.Bit(uint64(int64(value)-low) <= span)
-		}
-	default:
-		for i, value := range values {
-			at := clamp(uint64(int64(value)-low), span+1)
-			dst[n] = uint32(i)
-			n += int(bitmap[at/64] >> (at % 64) & 1)
-		}
-	}
-	return dst[:n]
 }

@@ -36,6 +36,9 @@ func (f *Finder) Find(first []uint32, ix *Index, keys []*vector.Vector) {
 
 // ForgetNulls makes the rows where key is NULL find nothing.
 func ForgetNulls(first []uint32, key *vector.Vector) {
+	if !vector.AnyMark(key.Nulls) {
+		return
+	}
 	for i, null := range key.Nulls {
 		first[i] &= uint32(vector.Bit(null)) - 1
 	}

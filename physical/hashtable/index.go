@@ -61,7 +61,7 @@ func typesOf(keys []*vector.Vector) []*types.Type {
 }
 
 func hasUnskippedNull(key *vector.Vector, skip []bool) bool {
-	return len(skip) == 0 && key.HasNulls() && slices.Contains(key.Nulls[1:], true)
+	return len(skip) == 0 && key.HasNulls() && vector.AnyMark(key.Nulls[1:])
 }
 
 // Size returns the bytes held beyond the keys.

@@ -17,16 +17,10 @@ func (p *Program) blend(e *expr.Case) func(frame) (*vector.Vector, error) {
 	then := p.compile(e.Parts[1])
 	otherwise := p.compile(e.Parts[2])
 	out := vector.New(e.Type())
-	var holds, none []bool
+	var picks, picked []bool
 	return func(f frame) (*vector.Vector, error) {
-		tested, a, b := condition.flat(), then.flat(), otherwise.flat()
-		picks := vector.Values[bool](tested)
-		none = vector.Extended(none, f.n)
-		if tested.HasNulls() {
-			holds = vector.Resized(holds, f.n)
-			pick(holds, tested.Nulls, none, picks)
-			picks = holds
-		}
+		picks = vector.Truth(picks, condition.value, true)
+		a, b := then.flat(), otherwise.flat()
 		out.Reset()
 		out.Resize(f.n)
 		switch out.Type.Width() {
@@ -41,19 +35,19 @@ func (p *Program) blend(e *expr.Case) func(frame) (*vector.Vector, error) {
 		default:
 			pickValues[decimal.Int128](out, picks, a, b)
 		}
-		if a.HasNulls() || b.HasNulls() {
-			out.Nulls = vector.Resized(out.Nulls, f.n)
-			pick(out.Nulls, picks, nullsOr(a, none), nullsOr(b, none))
+		if b.HasNulls() {
+			out.Nulls = append(out.Nulls, b.Nulls...)
+			vector.ClearWhere(out.Nulls, picks)
+		}
+		if a.HasNulls() {
+			picked = append(picked[:0], a.Nulls...)
+			vector.Invert(picks)
+			vector.ClearWhere(picked, picks)
+			out.Nulls = vector.Extended(out.Nulls, f.n)
+			vector.SetWhere(out.Nulls, picked, true)
 		}
 		return out, nil
 	}
-}
-
-func nullsOr(v *vector.Vector, none []bool) []bool {
-	if v.HasNulls() {
-		return v.Nulls
-	}
-	return none
 }
 
 func pickValues[T vector.Fixed](out *vector.Vector, picks []bool, a, b *vector.Vector) {

@@ -31,7 +31,11 @@ func (b *branch) run(f frame, positions []uint32) (*vector.Vector, error) {
 		vector.Gather(b.rows, f.rows, positions)
 		rows = b.rows
 	}
-	results, err := b.program.Run(f.batch, rows)
+	return b.runOn(f.batch, rows)
+}
+
+func (b *branch) runOn(batch *vector.Batch, rows []uint32) (*vector.Vector, error) {
+	results, err := b.program.Run(batch, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -43,47 +47,6 @@ func (b *branch) runFlat(f frame, positions []uint32) (*vector.Vector, error) {
 		return nil, err
 	}
 	return b.program.Flat(0), nil
-}
-
-func (p *Program) logic(e *expr.Logic) func(frame) (*vector.Vector, error) {
-	terms := expr.Map(e.Terms, p.branch)
-	out := vector.New(types.Boolean)
-	var open []uint32
-	return func(f frame) (*vector.Vector, error) {
-		out.Reset()
-		out.Resize(f.n)
-		results := vector.Values[bool](out)
-		open = vector.Sequence(open, 0, f.n)
-		for _, term := range terms {
-			if len(open) == 0 {
-				break
-			}
-			v, err := term.runFlat(f, open)
-			if err != nil {
-				return nil, err
-			}
-			values := vector.Values[bool](v)
-			kept := 0
-			if !v.HasNulls() && !out.HasNulls() {
-				for i, position := range open {
-					results[position] = values[i]
-					open[kept] = position
-					kept += vector.Bit(values[i] != e.Or)
-				}
-			} else {
-				out.Nulls = vector.Extended(out.Nulls, f.n)
-				for i, position := range open {
-					undecided := v.IsNull(i) || values[i] != e.Or
-					out.Nulls[position] = undecided && (v.IsNull(i) || out.Nulls[position])
-					results[position] = undecided != e.Or
-					open[kept] = position
-					kept += vector.Bit(undecided)
-				}
-			}
-			open = open[:kept]
-		}
-		return out, nil
-	}
 }
 
 // assembly builds one vector from pieces that each cover some positions.

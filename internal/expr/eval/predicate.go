@@ -10,6 +10,7 @@ import (
 type Predicate struct {
 	Scale
 	terms   []*Program
+	holds   []bool
 	passing []uint32
 	rows    []uint32
 }
@@ -54,7 +55,8 @@ func (p *Predicate) among(b *vector.Batch, rows []uint32) ([]uint32, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.passing = truePositions(p.passing, results[0])
+		p.holds = vector.Truth(p.holds, results[0], true)
+		p.passing = vector.Matching(p.passing, p.holds, true)
 		switch {
 		case len(p.passing) == 0 || (len(p.terms) == 1 && rows == nil):
 			return p.passing, nil
@@ -72,13 +74,4 @@ func (p *Predicate) among(b *vector.Batch, rows []uint32) ([]uint32, error) {
 		return p.rows, nil
 	}
 	return rows, nil
-}
-
-func truePositions(dst []uint32, v *vector.Vector) []uint32 {
-	if v.Dict == nil {
-		dst = vector.Matching(dst, vector.Values[bool](v), true)
-	} else {
-		dst = vector.MatchingCodes(dst, v.Codes, vector.Values[bool](v.Dict))
-	}
-	return vector.WithoutNulls(dst, v)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/frontend/collector"
 	"github.com/gsql/gsql/internal/frontend/output"
 	"github.com/gsql/gsql/internal/frontend/remote"
 	"github.com/gsql/gsql/internal/frontend/repl"
@@ -155,7 +156,7 @@ func connect(ctx context.Context, c *config) (shell.Engine, error) {
 	if c.session.MemoryLimit == 0 {
 		c.session.MemoryLimit = gsql.DefaultMemoryLimit()
 	}
-	tuneCollector(c.session.MemoryLimit)
+	collector.Limit(c.session.MemoryLimit)
 	return shell.Open(c.session)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	advice "github.com/gsql/gsql/internal/frontend/check"
+	"github.com/gsql/gsql/internal/frontend/collector"
 	spark "github.com/gsql/gsql/internal/frontend/connect"
 	"github.com/gsql/gsql/internal/frontend/profile"
 	"github.com/gsql/gsql/internal/frontend/shell"
@@ -103,7 +104,7 @@ func newServer(c *config, token string, console *shell.Console) (s *server, err 
 		s.profile = newProfileFile(c)
 		o.Ran = inTurn(&s.mu, func(ran profile.Statement) { s.profile.page.Add(ran) })
 	}
-	tuneCollector(o.Session.MemoryLimit)
+	collector.Limit(o.Session.MemoryLimit)
 	s.Server, err = spark.NewServer(o)
 	return s, err
 }

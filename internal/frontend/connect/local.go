@@ -186,7 +186,7 @@ func (t *translator) localRows(schema string, blobs []*blob) sql.Relation {
 		}
 		for _, rows := range b.batches {
 			for i, column := range rows.Columns {
-				if stored[i].NotNull && slices.Contains(column.Nulls, true) {
+				if stored[i].NotNull && vector.AnyMark(column.Nulls) {
 					panic(invalid("The column `%s` is declared not nullable, but has a NULL.", stored[i].Name))
 				}
 			}

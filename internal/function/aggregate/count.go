@@ -34,10 +34,7 @@ func (a *counter) Update(groups []uint32, args []*vector.Vector, n int) error {
 	counts, skipped := a.states, a.skippedRows(args)
 	switch {
 	case groups == nil:
-		for _, skip := range skipped {
-			n -= vector.Bit(skip)
-		}
-		counts[0] += int64(n)
+		counts[0] += int64(n - vector.CountMarks(skipped))
 	case len(skipped) == 0:
 		for _, g := range groups[:n] {
 			counts[g]++
@@ -58,10 +55,7 @@ func (a *counter) skippedRows(args []*vector.Vector) []bool {
 	}
 	a.skipped.Nulls = a.skipped.Nulls[:0]
 	if a.onlyTrue {
-		a.skipped.Nulls = vector.Resized(a.skipped.Nulls, args[0].Len)
-		for i, holds := range vector.Values[bool](args[0]) {
-			a.skipped.Nulls[i] = !holds
-		}
+		a.skipped.Nulls = vector.Truth(a.skipped.Nulls, args[0], false)
 	}
 	a.skipped.MergeNulls(args...)
 	return a.skipped.Nulls

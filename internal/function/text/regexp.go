@@ -2,6 +2,7 @@ package text
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/base/bytescan"
@@ -106,7 +107,9 @@ func constantRlike(m *javaregex.Matcher) function.Kernel {
 				rows = append(rows, uint32(row))
 			}
 		}
-		rows = vector.WithoutNulls(rows, v)
+		if v.HasNulls() {
+			rows = slices.DeleteFunc(rows, func(row uint32) bool { return v.Nulls[row] })
+		}
 		texts = vector.Resized(texts, len(rows))
 		for i, row := range rows {
 			texts[i] = v.Text(int(row))

@@ -1,8 +1,6 @@
 package arrowconv
 
 import (
-	"slices"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -33,7 +31,7 @@ func arrowData(t arrow.DataType, v *vector.Vector) arrow.ArrayData {
 	}
 	buffers := []*memory.Buffer{nil}
 	nulls := 0
-	if slices.Contains(v.Nulls, true) {
+	if vector.AnyMark(v.Nulls) {
 		buffers[0] = bitmap(v.Nulls, false)
 		nulls = array.UnknownNullCount
 	}

@@ -1,44 +1,37 @@
 package vector
 
+import "sync"
+
 // Matching stores in dst the positions whose mark equals want.
 func Matching(dst []uint32, marks []bool, want bool) []uint32 {
 	dst = Resized(dst[:0], len(marks))
-	n := 0
-	for i, mark := range marks {
-		dst[n] = uint32(i)
-		n += Bit(mark == want)
-	}
-	return dst[:n]
+	read, n := matchSome(dst, marks, want)
+	return dst[:n+matchGo(dst[n:], marks, read, want)]
 }
 
-// MatchingCodes stores in dst the positions whose code has a true mark.
-func MatchingCodes(dst, codes []uint32, marks []bool) []uint32 {
-	dst = Resized(dst[:0], len(codes))
-	n := 0
-	for i, code := range codes {
+// matchGo is Matching for the marks from a position on. It returns how many match.
+func matchGo(dst []uint32, marks []bool, from int, want bool) (n int) {
+	for i := from; i < len(marks); i++ {
 		dst[n] = uint32(i)
-		n += Bit(marks[code])
+		n += Bit(marks[i] == want)
 	}
-	return dst[:n]
+	return n
 }
 
-// WithoutNulls removes, in place, the positions where v is NULL.
-func WithoutNulls(positions []uint32, v *Vector) []uint32 {
-	if !v.HasNulls() {
-		return positions
-	}
-	n := 0
-	nulls := v.Nulls
-	for _, position := range positions {
-		positions[n] = position
-		n += Bit(!nulls[position])
-	}
-	return positions[:n]
-}
+// firstPositions spares most sequences a loop, as a copy is quicker.
+var firstPositions = sync.OnceValue(func() []uint32 { return count(make([]uint32, 4096), 0) })
 
 // Sequence stores in dst the n positions that start at from.
 func Sequence(dst []uint32, from, n int) []uint32 {
 	dst = Resized(dst[:0], n)
+	if first := firstPositions(); from+n <= len(first) {
+		copy(dst, first[from:])
+		return dst
+	}
+	return count(dst, from)
+}
+
+func count(dst []uint32, from int) []uint32 {
 	for i := range dst {
 		dst[i] = uint32(from + i)
 	}

@@ -6,7 +6,6 @@ package vector
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -202,17 +201,14 @@ func (v *Vector) MergeNulls(others ...*Vector) {
 		case !v.HasNulls():
 			v.Nulls = append(v.Nulls, other.Nulls...)
 		default:
-			nulls := v.Nulls[:len(other.Nulls)]
-			for i, null := range other.Nulls {
-				nulls[i] = Bit(nulls[i])|Bit(null) != 0
-			}
+			SetWhere(v.Nulls, other.Nulls, true)
 		}
 	}
 }
 
 // DropUnusedNulls empties Nulls when no row is NULL, so that later steps take their fast paths.
 func (v *Vector) DropUnusedNulls() {
-	if !slices.Contains(v.Nulls, true) {
+	if !AnyMark(v.Nulls) {
 		v.Nulls = v.Nulls[:0]
 	}
 }

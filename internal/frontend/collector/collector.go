@@ -1,4 +1,5 @@
-package cli
+// Package collector sets up Go's garbage collector for the command. A library must leave its host's alone.
+package collector
 
 import (
 	"runtime"
@@ -17,13 +18,15 @@ const (
 	smallestLimit = 64 << 20
 )
 
-// tuneCollector makes limit bound the whole process. It belongs to the command, as a
-// library must leave its host's collector alone.
-func tuneCollector(limit int64) {
-	limit = max(limit, smallestLimit)
-	debug.SetMemoryLimit(limit)
+// Libraries allocate enough while they initialise to start a collection, which would add a quarter to
+// start-up. This package imports so little that Go initialises it before most of them.
+func init() {
+	runtime.MemProfileRate = 0
 	pace(0)
 }
+
+// Limit makes limit bound the whole process.
+func Limit(limit int64) { debug.SetMemoryLimit(max(limit, smallestLimit)) }
 
 // pace lets the heap grow to quietHeap or by leastGrowth, and repeats after each collection.
 func pace(live uint64) {

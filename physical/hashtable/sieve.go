@@ -1,0 +1,73 @@
+package hashtable
+
+import (
+	"github.com/gsql/gsql/internal/value/types"
+	"github.com/gsql/gsql/internal/value/vector"
+)
+
+// Sieve applies a Filter. It belongs to one worker.
+type Sieve struct {
+	Filter *Filter
+	hasher Hasher
+	flat   vector.Vector
+	marks  []bool
+
+	dictID   uint64
+	verdicts []bool
+}
+
+// Select stores in dst the positions of v that may be in the set.
+func (s *Sieve) Select(dst []uint32, v *vector.Vector) []uint32 {
+	s.marks = vector.Resized(s.marks[:0], v.Len)
+	if v.DictID == 0 || (v.DictID != s.dictID && v.Dict.Len > 2*v.Len) {
+		s.mark(s.marks, v.Flat(&s.flat))
+	} else {
+		if s.dictID != v.DictID {
+			s.dictID = v.DictID
+			s.verdicts = vector.Resized(s.verdicts[:0], v.Dict.Len)
+			s.mark(s.verdicts, v.Dict)
+		}
+		vector.Gather(s.marks, s.verdicts, v.Codes)
+	}
+	vector.ClearWhere(s.marks, v.Nulls)
+	return vector.Matching(dst, s.marks, true)
+}
+
+// mark stores whether each value of a flat vector may be in the set.
+func (s *Sieve) mark(marks []bool, v *vector.Vector) {
+	f := s.Filter
+	if bloom := f.bloom; bloom != nil {
+		for i, hash := range s.hasher.Hash([]*vector.Vector{v}, v.Len)[:len(marks)] {
+			marks[i] = bloomBits(hash)&^*bloomWord(bloom, hash) == 0
+		}
+		return
+	}
+	switch v.Type.Storage() {
+	case types.StoreInt8:
+		markIntegers(marks, f, vector.Values[int8](v))
+	case types.StoreInt16:
+		markIntegers(marks, f, vector.Values[int16](v))
+	case types.StoreInt32:
+		markIntegers(marks, f, vector.Values[int32](v))
+	default:
+		markIntegers(marks, f, vector.Values[int64](v))
+	}
+}
+
+func markIntegers[T vector.Integer](marks []bool, f *Filter, values []T) {
+	low, span, bitmap := f.Low, uint64(f.High-f.Low), f.bitmap
+	marks = marks[:len(values)]
+	switch {
+	case f.Low > f.High:
+		clear(marks)
+	case bitmap == nil:
+		for i, value := range values {
+			marks[i] = uint64(int64(value)-low) <= span
+		}
+	default:
+		for i, value := range values {
+			at := clamp(uint64(int64(value)-low), span+1)
+			marks[i] = bitmap[at/64]&(1<<(at%64)) != 0
+		}
+	}
+}
