@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	_ "github.com/gsql/gsql/internal/frontend/collector/firstheap" // its init is all it does
 )
 
 const (

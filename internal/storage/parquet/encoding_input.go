@@ -1,6 +1,10 @@
 package parquet
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/gsql/gsql/internal/value/vector"
+)
 
 // padding is the capacity that a buffer given to a decoder must have beyond its
 // length, so that the decoder may load whole words.
@@ -10,7 +14,7 @@ const padding = 64
 // it is large enough. The contents are lost.
 func padded(buf []byte, n int) []byte {
 	if cap(buf) < n+padding {
-		return make([]byte, n, n+n/8+padding)
+		buf = vector.Resized([]byte(nil), n+n/8+padding)
 	}
 	return buf[:n]
 }

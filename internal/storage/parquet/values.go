@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"slices"
-
 	pq "github.com/apache/arrow-go/v18/parquet"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -57,7 +55,7 @@ func (d *valueDecoder) setDictionary(h *pageHeader) {
 	if width := d.dict.Type.Width(); width > 0 {
 		size = h.values * width
 	}
-	d.dict.Data = slices.Grow(d.dict.Data, min(size, fullDictionary))
+	d.dict.Data = vector.Resized(d.dict.Data, min(size, fullDictionary))[:0]
 	for left := h.values; left > 0; left -= levelStep {
 		d.dict.AppendAll(d.convert.apply(d.readPlain(min(left, levelStep), nil, nil)))
 	}

@@ -2,7 +2,8 @@ package snappy
 
 import (
 	"encoding/binary"
-	"slices"
+
+	"github.com/gsql/gsql/internal/value/vector"
 )
 
 const (
@@ -54,7 +55,7 @@ func (s *Stream) Decode(buf []byte, from, to int) (out []byte, end int, err erro
 		}
 		room := min(fragmentSize-s.done%fragmentSize, s.size-s.done)
 		// The last tag may end within the first Padding, and the caller needs its own after that.
-		if buf, err = s.step(slices.Grow(buf, room+2*Padding), room, to); err != nil {
+		if buf, err = s.step(vector.Resized(buf, len(buf)+room+2*Padding)[:len(buf)], room, to); err != nil {
 			return nil, 0, err
 		}
 	}
