@@ -121,6 +121,11 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 	if len(tables) == 0 {
 		return nil
 	}
+	if !frozen && len(tables) > 1 && len(r.keys) == 1 {
+		if done, err := r.finishAscending(tables); done {
+			return err
+		}
+	}
 	// One worker merges the others into the largest table, unless all together would take clearly less time.
 	slices.SortStableFunc(tables, func(a, b *groupTable) int { return b.len() - a.len() })
 	merged, limits := groups-tables[0].len(), r.x.Thresholds

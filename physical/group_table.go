@@ -309,13 +309,21 @@ func (t *groupTable) merge(other *groupTable, groups []uint32) error {
 			to = t.groups.Assign(t.selectedKeys.Columns, len(from))
 			t.grow()
 		}
-		for i, state := range t.states {
-			if err := state.Merge(other.states[i], from, to); err != nil {
-				return sqlerr.WithPos(err, t.calls[i].Call.Pos)
-			}
+		if err := t.mergeStates(other, from, to); err != nil {
+			return err
 		}
 	}
 	t.meter.Set(t.size())
+	return nil
+}
+
+// mergeStates adds the states of groups of another table to those of this one's.
+func (t *groupTable) mergeStates(other *groupTable, from, to []uint32) error {
+	for i, state := range t.states {
+		if err := state.Merge(other.states[i], from, to); err != nil {
+			return sqlerr.WithPos(err, t.calls[i].Call.Pos)
+		}
+	}
 	return nil
 }
 

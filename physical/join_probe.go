@@ -93,9 +93,9 @@ func (p *prober) join(w *worker, t *joinTable, b *vector.Batch) error {
 	}
 	// Each probe row has at most one match, and often all have one: the batch then goes on as it is.
 	if p.kind.Preserves(p.probe()) {
-		return p.out(w, p.result.fill(b, nil, t, p.first, slices.Contains(p.first, 0)))
+		return p.out(w, p.result.fill(b, nil, t, p.first, vector.AnyZero(p.first)))
 	}
-	if !slices.Contains(p.first, 0) {
+	if !vector.AnyZero(p.first) {
 		return p.out(w, p.result.fill(b, nil, t, p.first, false))
 	}
 	p.pairFirst()

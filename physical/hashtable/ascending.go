@@ -1,6 +1,8 @@
 package hashtable
 
 import (
+	"sort"
+
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 )
@@ -61,3 +63,52 @@ func (g *Groups) endAscending() {
 
 // IsAscending reports whether the keys so far came in order.
 func (g *Groups) IsAscending() bool { return !g.unordered }
+
+// Stretch is groups [From, To) of one table, between whose keys no other table has one.
+type Stretch struct {
+	Table, From, To int
+	// Continues is set if its first key is the last of the stretch before.
+	Continues bool
+}
+
+// Stretches returns all groups of the tables in the order of their keys. It returns nil if a
+// table is not ascending, or once the stretches prove shorter than that on average.
+func Stretches(tables []*Groups, shortest int) (stretches []Stretch) {
+	left := 0
+	for _, g := range tables {
+		if g.unordered {
+			return nil
+		}
+		left += g.Keys.Len
+	}
+	most, next := left/shortest, make([]int, len(tables))
+	compare := func(a, aGroup, b, bGroup int) int {
+		return vector.Compare(tables[a].Keys.Columns[0], aGroup, tables[b].Keys.Columns[0], bGroup)
+	}
+	// least returns the table whose next key is the least, leaving one out, or -1.
+	least := func(except int) int {
+		found := -1
+		for i, g := range tables {
+			if i != except && next[i] < g.Keys.Len && (found < 0 || compare(i, next[i], found, next[found]) < 0) {
+				found = i
+			}
+		}
+		return found
+	}
+	for table := least(-1); table >= 0; table = least(-1) {
+		s := Stretch{Table: table, From: next[table], To: tables[table].Keys.Len}
+		if other := least(table); other >= 0 {
+			s.To = sort.Search(s.To, func(group int) bool { return compare(table, group, other, next[other]) > 0 })
+		}
+		if len(stretches) > 0 {
+			last := stretches[len(stretches)-1]
+			s.Continues = compare(table, s.From, last.Table, last.To-1) == 0
+		}
+		if len(stretches) == most {
+			return nil
+		}
+		stretches = append(stretches, s)
+		next[table] = s.To
+	}
+	return stretches
+}

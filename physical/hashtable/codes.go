@@ -108,16 +108,11 @@ func addCodes(codes []uint32, v *vector.Vector) {
 
 func (c *codeCache) assign(g *Groups, keys []*vector.Vector, codes []uint32) []uint32 {
 	c.ids = vector.Resized(c.ids, len(codes))
-	ids, groups, seen := c.ids[:len(codes)], c.groups, uint32(0)
-	for i, code := range codes {
-		id := groups[code] - 1
-		ids[i] = id
-		seen |= id
-	}
-	const claimed = NoGroup // stands in the cache for a code that an earlier row of this batch brings
-	if int32(seen) >= 0 {
+	ids, groups := c.ids[:len(codes)], c.groups
+	if lookUpCodes(ids, groups, codes) {
 		return ids
 	}
+	const claimed = NoGroup // stands in the cache for a code that an earlier row of this batch brings
 	c.missing, c.firsts = c.missing[:0], c.firsts[:0]
 	for i, id := range ids {
 		if id != NoGroup {
@@ -142,4 +137,22 @@ func (c *codeCache) assign(g *Groups, keys []*vector.Vector, codes []uint32) []u
 		ids[row] = groups[codes[row]] - 1
 	}
 	return ids
+}
+
+// lookUpCodes gives each row its group or NoGroup, and reports whether all have one.
+func lookUpCodes(ids, groups, codes []uint32) bool {
+	ids = ids[:len(codes)]
+	i, seen := 0, uint32(0)
+	for ; i+4 <= len(codes); i += 4 {
+		four := (*[4]uint32)(codes[i:])
+		a, b, c, d := groups[four[0]]-1, groups[four[1]]-1, groups[four[2]]-1, groups[four[3]]-1
+		out := (*[4]uint32)(ids[i:])
+		out[0], out[1], out[2], out[3] = a, b, c, d
+		seen |= a | b | c | d
+	}
+	for ; i < len(codes); i++ {
+		ids[i] = groups[codes[i]] - 1
+		seen |= ids[i]
+	}
+	return int32(seen) >= 0
 }

@@ -1,7 +1,6 @@
 package hashtable
 
 import (
-	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 )
 
@@ -67,7 +66,7 @@ func (f *Finder) findRows(first []uint32, ix *Index, keys []*vector.Vector) {
 		f.flat[i] = key.Flat(&f.scratch[i])
 	}
 	if ix.direct != nil {
-		findDirect(first, ix, f.flat[0])
+		ix.direct.find(first, f.flat[0])
 		return
 	}
 	f.hasher.seed = ix.seed
@@ -117,26 +116,3 @@ func Found(dst, first []uint32, found bool) []uint32 {
 	}
 	return dst[:n]
 }
-
-func findDirect(first []uint32, ix *Index, key *vector.Vector) {
-	switch key.Type.Storage() {
-	case types.StoreInt8:
-		lookUpDirect(first, ix, vector.Values[int8](key))
-	case types.StoreInt16:
-		lookUpDirect(first, ix, vector.Values[int16](key))
-	case types.StoreInt32:
-		lookUpDirect(first, ix, vector.Values[int32](key))
-	default:
-		lookUpDirect(first, ix, vector.Values[int64](key))
-	}
-}
-
-func lookUpDirect[T vector.Integer](first []uint32, ix *Index, keys []T) {
-	direct, lowest, outside := ix.direct, ix.lowest, uint64(len(ix.direct)-1)
-	for i, key := range keys[:len(first)] {
-		first[i] = direct[clamp(uint64(int64(key)-lowest), outside)]
-	}
-}
-
-// clamp is min without a branch, which the compiler would keep in front of a load.
-func clamp(x, most uint64) uint64 { return x ^ (x^most)&-uint64(vector.Bit(x > most)) }

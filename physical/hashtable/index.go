@@ -1,10 +1,7 @@
 package hashtable
 
 import (
-	"math"
-	"math/bits"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/value/types"
@@ -23,9 +20,7 @@ type Index struct {
 	seed   uint64
 	poll   func()
 	limits *threshold.Set
-	// Integers from a narrow range need no hash: direct[key-lowest] is their first row.
-	direct []uint32
-	lowest int64
+	direct *directIndex // for integers that lie close together
 	// Other keys are in regions, which workers fill side by side.
 	regions []slots
 }
@@ -41,7 +36,7 @@ func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel
 	ix := &Index{keys: keys, poll: poll, limits: limits, exact: !hasUnskippedNull(keys[0], skip)}
 	if ix.exact && len(keys) == 1 && keys[0].Type.Storage().IsInteger() {
 		low, high := IntegerRange(keys[0], 1)
-		if low <= high && uint64(high-low) < uint64(max(limits.DirectRange, limits.DirectRangePerRow*keys[0].Len)) {
+		if low <= high && uint64(high-low) < uint64(max(limits.DirectRange, limits.RankedRangePerRow*keys[0].Len)) {
 			ix.buildDirect(low, high, workers, parallel)
 			return ix
 		}
@@ -66,104 +61,14 @@ func hasUnskippedNull(key *vector.Vector, skip []bool) bool {
 
 // Size returns the bytes held beyond the keys.
 func (ix *Index) Size() int64 {
-	size := 4 * (len(ix.Next) + len(ix.direct))
+	size := 4 * len(ix.Next)
+	if ix.direct != nil {
+		size += 4*len(ix.direct.first) + slotSize*len(ix.direct.ranks)
+	}
 	for _, region := range ix.regions {
 		size += slotSize * len(region)
 	}
 	return int64(size)
-}
-
-// eachInteger calls f with the rows of a flat integer vector from one on, widened, some at a time.
-func eachInteger(v *vector.Vector, from int, f func(from int, values []uint64, nulls []bool)) {
-	var hasher Hasher
-	var part vector.Vector
-	words := make([]uint64, min(buildStep, v.Len))
-	for ; from < v.Len; from += buildStep {
-		part.Slice(v, from, min(from+buildStep, v.Len))
-		hasher.flatWords(words[:part.Len], &part)
-		f(from, words[:part.Len], part.Nulls)
-	}
-}
-
-// IntegerRange returns the least and the greatest value of a flat vector from a row on. Without any, low is above high.
-func IntegerRange(v *vector.Vector, from int) (low, high int64) {
-	nulls := v.Nulls[min(from, len(v.Nulls)):]
-	switch v.Type.Storage() {
-	case types.StoreInt64:
-		return rangeOf(vector.Values[int64](v)[from:], nulls)
-	case types.StoreInt32:
-		return rangeOf(vector.Values[int32](v)[from:], nulls)
-	case types.StoreInt16:
-		return rangeOf(vector.Values[int16](v)[from:], nulls)
-	default:
-		return rangeOf(vector.Values[int8](v)[from:], nulls)
-	}
-}
-
-func rangeOf[T vector.Integer](values []T, nulls []bool) (low, high int64) {
-	low, high = math.MaxInt64, math.MinInt64
-	for i, value := range values {
-		// Once the bounds have settled this branch is never taken, which is cheaper than a chain of minimums.
-		if v := int64(value); (v < low || v > high) && (len(nulls) == 0 || !nulls[i]) {
-			low, high = min(low, v), max(high, v)
-		}
-	}
-	return low, high
-}
-
-func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
-	// The extra element stays 0, and answers for every key outside the range.
-	key := ix.keys[0]
-	ix.lowest = low
-	ix.direct = vector.Extended(ix.direct, int(high-low)+2)
-	regions := ix.regionCount(workers)
-	shift := max(bits.Len64(uint64(high-low))-bits.Len(uint(regions-1)), 0)
-	rows := sortByRegion(key.Len, regions, parallel, func(targets []uint32, from int) {
-		var part vector.Vector
-		part.Slice(key, from, from+len(targets))
-		eachInteger(&part, 0, func(at int, values []uint64, nulls []bool) {
-			for i, value := range values {
-				targets[at+i] = uint32((value - uint64(low)) >> shift)
-				if len(nulls) > 0 && nulls[i] {
-					targets[at+i] = uint32(regions)
-				}
-			}
-		})
-	})
-	next := sync.OnceValue(func() []uint32 {
-		ix.Next = vector.Extended([]uint32(nil), key.Len)
-		return ix.Next
-	})
-	parallel(regions, func(region int) {
-		for own := range rows.of(region) {
-			ix.poll()
-			switch key.Type.Storage() {
-			case types.StoreInt64:
-				linkDirect(ix, vector.Values[int64](key), own, next)
-			case types.StoreInt32:
-				linkDirect(ix, vector.Values[int32](key), own, next)
-			case types.StoreInt16:
-				linkDirect(ix, vector.Values[int16](key), own, next)
-			default:
-				linkDirect(ix, vector.Values[int8](key), own, next)
-			}
-		}
-	})
-}
-
-// linkDirect puts rows at the heads of their chains, the last first. next makes the links when the first key repeats.
-func linkDirect[T vector.Integer](ix *Index, keys []T, rows []uint32, next func() []uint32) {
-	var links []uint32
-	for _, row := range slices.Backward(rows) {
-		first := &ix.direct[int64(keys[row])-ix.lowest]
-		if *first != 0 {
-			if links == nil {
-				links = next()
-			}
-			links[row] = *first
-		}
-		*first = row
-	}
 }
 
 // regionCount returns how many parts of the index workers build side by side, which is a power of two.

@@ -10,6 +10,8 @@ type Set struct {
 	// ParallelMergeGroups is how many groups one worker merges faster than several would.
 	// Above SerialMergeGroups it never merges alone.
 	ParallelMergeGroups, SerialMergeGroups int
+	// StretchGroups is the mean length from which workers' stretches of ascending keys are handed on without a merge.
+	StretchGroups int
 	// PartitionGroups keeps an aggregate's table for one partition in the processor's cache.
 	PartitionGroups int
 	// CachedGroups is the size at which a worker's table may leave its further rows to the partitions.
@@ -24,8 +26,9 @@ type Set struct {
 	// InterningTrial is how many rows show whether keys repeat enough for interning to pay.
 	InterningTrial int
 
-	// Integer keys are indexed without a hash if their range is below DirectRange, or DirectRangePerRow for each row.
-	DirectRange, DirectRangePerRow int
+	// Integer keys are indexed by their value if their range is below DirectRange, or DirectRangePerRow for each row.
+	// Below RankedRangePerRow they are indexed by their rank, and above it by a hash.
+	DirectRange, DirectRangePerRow, RankedRangePerRow int
 	// RegionRows is the smallest part of a hash index that a worker builds alone.
 	RegionRows int
 	// ParallelCopyBytes is the size from which workers share the copying of a build side.
@@ -70,6 +73,7 @@ func Default() *Set {
 
 		ParallelMergeGroups: 1 << 13,
 		SerialMergeGroups:   1 << 18,
+		StretchGroups:       1 << 10,
 		PartitionGroups:     1 << 15,
 		CachedGroups:        1 << 16,
 		CachedCodes:         1 << 20,
@@ -79,7 +83,8 @@ func Default() *Set {
 		InterningTrial:      1 << 15,
 
 		DirectRange:             1 << 17,
-		DirectRangePerRow:       8,
+		DirectRangePerRow:       4,
+		RankedRangePerRow:       128,
 		RegionRows:              1 << 14,
 		ParallelCopyBytes:       1 << 20,
 		PartitionBytes:          4 << 20,
@@ -109,6 +114,7 @@ func Lowest() *Set {
 
 		ParallelMergeGroups: 1,
 		SerialMergeGroups:   2,
+		StretchGroups:       1,
 		PartitionGroups:     1,
 		CachedGroups:        1,
 		CachedCodes:         16,
@@ -119,6 +125,7 @@ func Lowest() *Set {
 
 		DirectRange:             2,
 		DirectRangePerRow:       0,
+		RankedRangePerRow:       2,
 		RegionRows:              1,
 		ParallelCopyBytes:       0,
 		PartitionBytes:          128,

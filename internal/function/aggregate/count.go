@@ -35,6 +35,8 @@ func (a *counter) Update(groups []uint32, args []*vector.Vector, n int) error {
 	switch {
 	case groups == nil:
 		counts[0] += int64(n - vector.CountMarks(skipped))
+	case len(skipped) == 0 && inLanes(len(counts), n):
+		countInLanes(counts, groups[:n])
 	case len(skipped) == 0:
 		for _, g := range groups[:n] {
 			counts[g]++

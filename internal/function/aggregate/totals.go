@@ -48,8 +48,9 @@ func escape(sum int64) int64 { return sum + 1<<62 }
 // narrowTotals sums values of at most 64 bits.
 type narrowTotals[T vector.Integer] struct {
 	flat[narrowState]
-	excess []decimal.Int128 // what did not fit the states; usually empty
-	finish finisher
+	excess   []decimal.Int128 // what did not fit the states; usually empty
+	finish   finisher
+	hadLarge bool // a value was too large for lanes
 }
 
 func (a *narrowTotals[T]) Update(groups []uint32, args []*vector.Vector, n int) error {
@@ -60,6 +61,7 @@ func (a *narrowTotals[T]) Update(groups []uint32, args []*vector.Vector, n int) 
 		sum, count := sumNarrow(values, nulls)
 		a.add(0, sum)
 		a.states[0].count += count
+	case len(nulls) == 0 && !a.hadLarge && inLanes(len(a.states), n) && a.addInLanes(groups[:n], values):
 	case len(nulls) == 0:
 		escaped = addNarrow(a.states, groups[:n], values)
 	default:
@@ -168,7 +170,8 @@ func (a *narrowTotals[T]) Size() int64 { return a.flat.Size() + sizeOf(a.excess)
 // wideTotals sums decimals of more than 18 digits.
 type wideTotals struct {
 	flat[total]
-	finish finisher
+	finish   finisher
+	hadLarge bool // a value was too large for lanes
 }
 
 func (a *wideTotals) Update(groups []uint32, args []*vector.Vector, n int) error {
@@ -185,6 +188,7 @@ func (a *wideTotals) Update(groups []uint32, args []*vector.Vector, n int) error
 			s = s.plus(totalOf(v, 1))
 		}
 		states[0] = s
+	case !a.hadLarge && inLanes(len(states), n) && a.addInLanes(groups[:n], values):
 	default:
 		for i, g := range groups[:n] {
 			s := &states[g]

@@ -98,7 +98,7 @@ func prepareSet(items *vector.Vector) func() lookup {
 	case storage.IsInteger() && items.Len > 0:
 		return integerSet(new(cast.Widener[int64]).Read(items), items.Type)
 	case storage == types.StoreBytes:
-		return hashedSet(new(cast.Widener[string]).Read(items))
+		return textSet(new(cast.Widener[string]).Read(items))
 	}
 	keys := make(map[string]bool, items.Len)
 	for i := range items.Len {
@@ -143,17 +143,39 @@ func lookUpMarks[T vector.Integer](found []bool, values []T, marks []bool, least
 	}
 }
 
-func hashedSet[T int64 | string](items []T) func() lookup {
-	set := make(map[T]bool, len(items))
+func hashedSet(items []int64) func() lookup {
+	set := make(map[int64]bool, len(items))
 	for _, item := range items {
 		set[item] = true
 	}
 	return func() lookup {
-		var reader cast.Widener[T]
+		var reader cast.Widener[int64]
 		return func(found []bool, v *vector.Vector) {
 			for i, x := range reader.Read(v)[:len(found)] {
 				found[i] = set[x]
 			}
 		}
 	}
+}
+
+// textSet asks the set only about text whose length and ends are like those of an item.
+func textSet(items []string) func() lookup {
+	set, likely := make(map[string]bool, len(items)), new([1 << 12]bool)
+	sketch := func(text string) int {
+		if text == "" {
+			return 0
+		}
+		return (len(text)*1021 + int(text[0])*67 + int(text[len(text)-1])) & (len(likely) - 1)
+	}
+	for _, item := range items {
+		set[item] = true
+		likely[sketch(item)] = true
+	}
+	shared := func(found []bool, v *vector.Vector) {
+		for i := range found {
+			text := v.Text(i)
+			found[i] = likely[sketch(text)] && set[text]
+		}
+	}
+	return func() lookup { return shared }
 }

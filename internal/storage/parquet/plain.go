@@ -34,22 +34,74 @@ func (p plainStrings) readStrings(out *vector.Vector, n int, picks []uint32, nul
 		p.appendStrings(out, n)
 		return
 	}
-	passed := 0
-	for i := 0; i < len(picks); {
-		if nulls != nil && nulls[i] {
-			out.EndRow()
-			i++
-			continue
+	// Finding every string first, and then copying the picked ones, leaves no branch that depends on the picks.
+	var starts [locateStep + 1]uint32
+	out.Offsets = vector.Resized(out.Offsets, 1+len(picks))
+	for passed := 0; passed < n; {
+		in := p.Ready
+		found := p.locate(starts[:min(n-passed, locateStep)+1])
+		if found == 0 { // the next string is not all in memory
+			s := p.Prefixed()
+			in, found = s, 1
+			starts[0], starts[1] = 0, uint32(len(s))+lengthSize
+		} else {
+			in = in[lengthSize:]
 		}
-		first, run := int(picks[i]), 1
-		for i+run < len(picks) && int(picks[i+run]) == first+run {
-			run++
-		}
-		p.skipStrings(first - passed)
-		p.appendStrings(out, run)
-		i, passed = i+run, first+run
+		copyPicked(out, in, starts[:found+1], picks, uint32(passed), nulls)
+		passed += found
 	}
-	p.skipStrings(n - passed)
+}
+
+// locateStep is how many strings are found before the picked ones among them are copied.
+const locateStep = 512
+
+// locate passes the strings that are in memory, up to one less than starts has room for, and returns how many.
+// starts gets the position of each in Ready, and then that of the next.
+func (p plainStrings) locate(starts []uint32) (found int) {
+	in, at := p.Ready, 0
+	for ; found < len(starts)-1 && at+lengthSize <= len(in); found++ {
+		end := at + lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize]))
+		if end > len(in) {
+			break
+		}
+		starts[found] = uint32(at)
+		at = end
+	}
+	starts[found] = uint32(at)
+	p.Ready = in[at:]
+	return found
+}
+
+// copyPicked appends the next picks, up to the first that is not among the strings that have those starts
+// in text. Their numbers begin at first. text has padding, and out has offsets for all picks.
+func copyPicked(out *vector.Vector, text []byte, starts, picks []uint32, first uint32, nulls []bool) {
+	end, last := len(out.Data), first+uint32(len(starts)-1)
+	data := out.Data[:cap(out.Data)]
+	i := out.Len
+	for ; i < len(picks) && picks[i] < last; i++ {
+		if nulls == nil || !nulls[i] {
+			from := int(starts[picks[i]-first])
+			length := int(starts[picks[i]-first+1]) - from - lengthSize
+			if end+length+shortString > len(data) {
+				data = vector.Resized(data[:end], end+length+shortString)
+				data = data[:cap(data)]
+			}
+			copyString(data[end:], text[from:], length)
+			end += length
+		}
+		out.Offsets[i+1] = uint32(end)
+	}
+	out.Len, out.Data = i, data[:end]
+}
+
+// copyString may copy up to shortString bytes more, for which both have the capacity.
+func copyString(dst, src []byte, length int) {
+	if length > shortString {
+		copy(dst, src[:length])
+		return
+	}
+	block := [shortString]byte(src[:shortString])
+	*(*[shortString]byte)(dst) = block
 }
 
 func (p plainStrings) appendStrings(out *vector.Vector, n int) {
@@ -84,12 +136,7 @@ func (p plainStrings) copyReady(out *vector.Vector, ends []uint32) int {
 		if from+length > len(in) || end+length+shortString > len(data) {
 			break
 		}
-		if length <= shortString {
-			block := [shortString]byte(in[from : from+shortString])
-			*(*[shortString]byte)(data[end : end+shortString]) = block
-		} else {
-			copy(data[end:], in[from:from+length])
-		}
+		copyString(data[end:], in[from:], length)
 		at, end = from+length, end+length
 		ends[i] = uint32(end)
 	}

@@ -1,6 +1,9 @@
 package vector
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // Matching stores in dst the positions whose mark equals want.
 func Matching(dst []uint32, marks []bool, want bool) []uint32 {
@@ -36,4 +39,14 @@ func count(dst []uint32, from int) []uint32 {
 		dst[i] = uint32(from + i)
 	}
 	return dst
+}
+
+// AnyZero reports whether a position is 0. All are below 2^31.
+func AnyZero(positions []uint32) bool {
+	var borrows uint32
+	for ; len(positions) >= 8; positions = positions[8:] {
+		p := (*[8]uint32)(positions)
+		borrows |= (p[0] - 1) | (p[1] - 1) | (p[2] - 1) | (p[3] - 1) | (p[4] - 1) | (p[5] - 1) | (p[6] - 1) | (p[7] - 1)
+	}
+	return int32(borrows) < 0 || slices.Contains(positions, 0)
 }

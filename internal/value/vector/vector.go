@@ -158,9 +158,16 @@ func Resized[T any](s []T, n int) []T {
 func grown[T any](s []T, n int) []T {
 	larger := make([]T, n, max(n, 2*cap(s)))
 	machine.AdviseHugePages(larger)
-	copy(larger, s)
+	// One long copy cannot be interrupted, and every thread would wait for it when the collector stops the world.
+	const step = 1 << 16
+	for from := 0; from < len(s); from += step {
+		copyStep(larger[from:], s[from:min(from+step, len(s))])
+	}
 	return larger
 }
+
+//go:noinline
+func copyStep[T any](dst, src []T) { copy(dst, src) }
 
 // Extended returns s with at least n elements. Those that it gains are zero.
 func Extended[T any](s []T, n int) []T {

@@ -15,6 +15,8 @@ const (
 	plannedWindows = 32
 	// moveGroup is how many moves are made without a branch.
 	moveGroup = 8
+	// manyNearCopies in one window are worth a search for chains.
+	manyNearCopies = 6
 )
 
 // movePlan is tags as moves of a fixed size, which then need no branch and do not wait for each other.
@@ -34,10 +36,11 @@ type movePlan struct {
 
 // lanes are the constant vectors of planMoves.
 type lanes struct {
-	position    [windowSize]uint8
-	size        [windowSize]uint8 // by a tag's low bits, without the length of a literal
-	length [256]uint8 // by tag; above longestCopy if its header is long
-	endOfBefore [3][windowSize / 2]uint16
+	position          [windowSize]uint8
+	size              [windowSize]uint8 // by a tag's low bits, without the length of a literal
+	length            [256]uint8        // by tag; above longestCopy if its header is long
+	number, twoBefore [windowSize / 2]uint16
+	endOfBefore       [3][windowSize / 2]uint16
 }
 
 var laneTables = sync.OnceValue(func() *lanes {
@@ -51,6 +54,9 @@ var laneTables = sync.OnceValue(func() *lanes {
 		if tag&3 == 3 || tag&3 == 0 && length > longestShortLiteral {
 			l.length[tag] = longestCopy + 1
 		}
+	}
+	for i := range uint16(len(l.number)) {
+		l.number[i], l.twoBefore[i] = i, i-2
 	}
 	for step := range l.endOfBefore {
 		for i := range l.endOfBefore[step] {
@@ -76,17 +82,17 @@ func measureTags(p *movePlan, tags *byte, size int, l *lanes)
 // The output has room bytes, after history bytes that copies may reach. tags starts at position distance.
 //
 //go:noescape
-func planMoves(p *movePlan, tags *byte, size, distance, history, room int)
+func planMoves(p *movePlan, tags *byte, size, distance, history, room int, l *lanes)
 
 // makeMoves moves blocks of 8, 16, 32 or 64 bytes, in whole groups.
 //
 //go:noescape
 func makeMoves(out *byte, p *movePlan)
 
-// decode continues dst[:start] with as many of the first tags as one plan takes.
-func (p *movePlan) decode(dst, tags []byte, start int) {
+// decode continues dst[:start] with the tags of up to that many windows.
+func (p *movePlan) decode(dst, tags []byte, start, windows int) {
 	p.used, p.added = 0, 0
-	windows := min(len(tags)/windowSize-1, plannedWindows) // a tag may end in the window after its own
+	windows = min(len(tags)/windowSize-1, windows) // a tag may end in the window after its own
 	if windows <= 0 {
 		return
 	}
@@ -96,7 +102,7 @@ func (p *movePlan) decode(dst, tags []byte, start int) {
 	}
 	findTags(p, &tags[0], windows*windowSize, laneTables())
 	measureTags(p, &tags[0], windows*windowSize, laneTables())
-	planMoves(p, &tags[0], windows*windowSize, distance, min(start, math.MaxUint16), len(dst)-start)
+	planMoves(p, &tags[0], windows*windowSize, distance, min(start, math.MaxUint16), len(dst)-start, laneTables())
 	if p.moves == 0 {
 		return
 	}
@@ -109,17 +115,16 @@ func (p *movePlan) decode(dst, tags []byte, start int) {
 
 // decodeByMoves is decodeSome. Where planning fails, decodeTags takes a stretch of the input, and a longer one each time.
 func decodeByMoves(dst, tags []byte, start int) (end, used int) {
-	const shortestStretch = 4 * windowSize
+	const trialWindows, shortestStretch = 8, 4 * windowSize
 	var plan movePlan
 	end = start
-	for stretch := shortestStretch; end < len(dst); stretch *= 2 {
-		for planned := true; planned && end < len(dst); planned = plan.used >= plannedWindows*windowSize {
-			plan.decode(dst, tags[used:], end)
-			end += plan.added
-			used += plan.used
-			if plan.used >= shortestStretch {
-				stretch = shortestStretch
-			}
+	for windows, stretch := trialWindows, shortestStretch; end < len(dst); {
+		plan.decode(dst, tags[used:], end, windows)
+		end += plan.added
+		used += plan.used
+		if plan.used >= windows*windowSize {
+			windows, stretch = plannedWindows, shortestStretch
+			continue
 		}
 		limit := min(used+stretch, len(tags))
 		var more int
@@ -128,6 +133,7 @@ func decodeByMoves(dst, tags []byte, start int) (end, used int) {
 		if limit == len(tags) {
 			break
 		}
+		windows, stretch = trialWindows, 2*stretch
 	}
 	return end, used
 }

@@ -135,8 +135,9 @@ window:
 	VPADDD    Z11, LITERALS, K1, Z10 \
 	VMOVDQU32 Z10, movePlan_from+at(PLAN)(MOVES*4)
 
-// func planMoves(p *movePlan, tags *byte, size, distance, history, room int)
-TEXT ·planMoves(SB), NOSPLIT, $0-48
+// func planMoves(p *movePlan, tags *byte, size, distance, history, room int, l *lanes)
+TEXT ·planMoves(SB), NOSPLIT, $0-56
+	MOVQ         l+48(FP), LANES
 	MOVQ         p+0(FP), PLAN
 	MOVQ         tags+8(FP), IN
 	MOVQ         size+16(FP), WINDOWS_END
@@ -151,6 +152,7 @@ TEXT ·planMoves(SB), NOSPLIT, $0-48
 	VPBROADCASTD AX, Z18
 	WORDS(history+32(FP), Z19)
 	WORDS($const_longestCopy, Z20)
+	WORDS($const_shortLength, Z24)
 	WORDS($0x0300, Z21)
 	WORDS($0x0100, Z22)
 	VPXORQ       Z23, Z23, Z23           // the longest tags
@@ -197,6 +199,13 @@ window:
 	VPMAXUW       Z7, Z23, Z23
 	VMOVDQU16     Z12, movePlan_to(PLAN)(MOVES*2)
 	VPSRLW        $8, Z5, K1, Z8
+	VPCMPUW       $2, Z24, Z8, K5, K2
+	KMOVD         K2, AX
+	POPCNTL       AX, AX
+	CMPL          AX, $const_manyNearCopies
+	JAE           shortenChains
+
+sources:
 	STORE_SOURCES(Y12, Y8, 0)
 	VEXTRACTI64X4 $1, Z12, Y12
 	VEXTRACTI64X4 $1, Z8, Y8
@@ -205,6 +214,28 @@ window:
 	LEAQ          1(MOVES)(BX*1), MOVES
 	VPADDD        Z18, LITERALS, LITERALS
 	NEXT_WINDOW(window)
+	JMP           done
+
+	// Rising numbers alternate a literal with a copy of the copy before, and each such load would
+	// wait for a store. A copy that starts where that one does, and is no longer, reads what it read.
+shortenChains:
+	VMOVDQU16 lanes_twoBefore(LANES), Z0
+	VPERMW    Z12, Z0, Z10
+	VPADDW    Z8, Z10, Z10
+	KSHIFTLD  $2, K5, K3
+	KANDD     K2, K3, K2
+	VPCMPEQW  Z10, Z12, K2, K2
+	VPERMW    Z7, Z0, Z10
+	VPCMPUW   $2, Z10, Z7, K2, K2
+	VMOVDQU16 lanes_number(LANES), Z1
+	VMOVDQU16 Z0, K2, Z1
+	VPERMW    Z1, Z1, Z1
+	VPERMW    Z1, Z1, Z1
+	VPERMW    Z1, Z1, Z1
+	VPERMW    Z1, Z1, Z1
+	VPERMW    Z12, Z1, Z12
+	VPERMW    Z8, Z1, Z8
+	JMP       sources
 
 done:
 	MOVQ    MOVES, movePlan_moves(PLAN)

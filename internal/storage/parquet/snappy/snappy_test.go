@@ -10,6 +10,8 @@ import (
 	reference "github.com/klauspost/compress/snappy"
 )
 
+var decoders = []func(dst, tags []byte, start int) (int, int){decodeSomeGo, decodeSome}
+
 // compare decodes a block as the library does, between guards that must stay untouched.
 func compare(t *testing.T, block []byte) {
 	size, err := reference.DecodedLen(block)
@@ -23,7 +25,7 @@ func compare(t *testing.T, block []byte) {
 	block = slices.Concat(block, bytes.Repeat([]byte{0xfe, 33, 0}, Padding))[:len(block)]
 	if tags, err := tagsOf(block, size); err == nil && wantErr == nil {
 		// Decode would hide a tag that only the library gets past.
-		for _, decode := range []func(dst, tags []byte, start int) (int, int){decodeSomeGo, decodeSome} {
+		for _, decode := range decoders {
 			if end, used := decode(got, tags, 0); end != size || used != len(tags) || !bytes.Equal(got, want) {
 				t.Fatalf("stopped at %d of %d bytes, or got them wrong", end, size)
 			}
@@ -140,6 +142,50 @@ func TestDecodeAgreesWithLibrary(t *testing.T) {
 	}
 }
 
+// shortTagsBlock has what one move does, as numbers and text make it: copies never overlap, and many continue a chain.
+func shortTagsBlock(r *rand.Rand, tags int) []byte {
+	var body []byte
+	size, longest, period := 0, 8<<r.IntN(4), 2+r.IntN(17)
+	for i := range tags {
+		length, offset := 1+r.IntN(longest), 1+r.IntN(min(size+1, 1<<r.IntN(16)))
+		chained := i/200%2 == 1 && r.IntN(12) > 0
+		if chained {
+			length, offset = []int{1, period - 1}[i%2], period
+		}
+		switch {
+		case offset < length || offset > size || chained && i%2 == 0 || !chained && r.IntN(3) == 0:
+			length = min(length, longestShortLiteral)
+			body = append(body, byte(length-1)<<2)
+			for range length {
+				body = append(body, byte(r.Uint32()))
+			}
+		case length >= 4 && length < 12 && offset < 1<<11:
+			body = append(body, byte(offset>>8<<5|(length-4)<<2|1), byte(offset))
+		default:
+			body = binary.LittleEndian.AppendUint16(append(body, byte(length-1)<<2|2), uint16(offset))
+		}
+		size += length
+	}
+	return append(binary.AppendUvarint(nil, uint64(size)), body...)
+}
+
+func TestShortTagsAgreeWithLibrary(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for range 1000 {
+		block := shortTagsBlock(r, r.IntN(1<<r.IntN(15)))
+		want, err := reference.DecodeStrict(nil, block)
+		if err != nil {
+			t.Fatal(err)
+		}
+		compare(t, block)
+		if _, err := stream(t, r, block, want); err != nil {
+			t.Fatal(err)
+		}
+		block[r.IntN(len(block))] = byte(r.Uint32())
+		compare(t, block)
+	}
+}
+
 func TestAppendIsReadByLibrary(t *testing.T) {
 	data := randomBlock(rand.New(rand.NewPCG(1, 0)), 50_000)
 	for _, size := range []int{0, 1, fragmentSize, len(data)} {
@@ -154,6 +200,7 @@ func FuzzDecode(f *testing.F) {
 	r := rand.New(rand.NewPCG(1, 0))
 	for tags := range 20 {
 		f.Add(randomBlock(r, 5*tags))
+		f.Add(shortTagsBlock(r, 25*tags))
 	}
 	f.Fuzz(compare)
 }

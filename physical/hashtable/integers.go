@@ -1,0 +1,46 @@
+package hashtable
+
+import (
+	"math"
+
+	"github.com/gsql/gsql/internal/value/types"
+	"github.com/gsql/gsql/internal/value/vector"
+)
+
+// eachInteger calls f with the rows of a flat integer vector from one on, widened, some at a time.
+func eachInteger(v *vector.Vector, from int, f func(from int, values []uint64, nulls []bool)) {
+	var hasher Hasher
+	var part vector.Vector
+	words := make([]uint64, min(buildStep, v.Len))
+	for ; from < v.Len; from += buildStep {
+		part.Slice(v, from, min(from+buildStep, v.Len))
+		hasher.flatWords(words[:part.Len], &part)
+		f(from, words[:part.Len], part.Nulls)
+	}
+}
+
+// IntegerRange returns the least and the greatest value of a flat vector from a row on. Without any, low is above high.
+func IntegerRange(v *vector.Vector, from int) (low, high int64) {
+	nulls := v.Nulls[min(from, len(v.Nulls)):]
+	switch v.Type.Storage() {
+	case types.StoreInt64:
+		return rangeOf(vector.Values[int64](v)[from:], nulls)
+	case types.StoreInt32:
+		return rangeOf(vector.Values[int32](v)[from:], nulls)
+	case types.StoreInt16:
+		return rangeOf(vector.Values[int16](v)[from:], nulls)
+	default:
+		return rangeOf(vector.Values[int8](v)[from:], nulls)
+	}
+}
+
+func rangeOf[T vector.Integer](values []T, nulls []bool) (low, high int64) {
+	low, high = math.MaxInt64, math.MinInt64
+	for i, value := range values {
+		// Once the bounds have settled this branch is never taken, which is cheaper than a chain of minimums.
+		if v := int64(value); (v < low || v > high) && (len(nulls) == 0 || !nulls[i]) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	return low, high
+}
