@@ -24,8 +24,10 @@ func (s *moments) addSecond(x float64) (delta, step float64) {
 
 func (s *moments) addFourth(x float64) {
 	delta, step := s.addSecond(x)
-	s.m3 += delta*(delta*delta-step*step) - 3*step*s.m2
-	s.m4 += delta*(delta*delta*delta-step*step*step) - 4*step*s.m3 - 6*step*step*s.m2
+	// The terms are in Spark's order, and the conversions forbid fusing them, so that the last digits are its own.
+	delta2, step2 := float64(delta*delta), float64(step*step)
+	s.m3 = s.m3 - float64(3*step*s.m2) + float64(delta*(delta2-step2))
+	s.m4 = s.m4 - float64(4*step*s.m3) - float64(6*step2*s.m2) + float64(delta*(float64(delta*delta2)-float64(step*step2)))
 }
 
 func (s moments) plus(t moments) moments {
