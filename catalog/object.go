@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gsql/gsql/catalog/internal/journal"
+	"github.com/gsql/gsql/internal/function/nullability"
 	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/value/types"
 )
@@ -64,7 +65,8 @@ type Columns []types.Field
 func ColumnsOf(fields []types.Field) Columns {
 	var columns Columns
 	for _, field := range fields {
-		columns = append(columns, types.Field{Name: field.Name, Type: field.AsDeclared().Type, Metadata: types.Metadata{Comment: field.Comment}})
+		stored := nullability.Unknown(field.AsDeclared().Type).Type // later rows may have NULLs anywhere
+		columns = append(columns, types.Field{Name: field.Name, Type: stored, Metadata: types.Metadata{Comment: field.Comment}})
 	}
 	return columns
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type Variable struct {
 type Variables struct {
 	session map[string]*Variable
 	casing  types.Casing // the session's
+	frozen  bool
 	// Frames are those of the enclosing blocks of a script, the innermost last.
 	Frames []Frame
 }
@@ -53,7 +55,7 @@ func (v *Variables) Find(name []string, from *Scope) *Variable {
 	switch {
 	case !isSessionQualifier(qualifier):
 		return nil
-	case from.isPast() && from.past.variables != nil:
+	case !v.frozen && from.isPast() && from.past.variables != nil:
 		return from.past.variables[last]
 	}
 	return v.session[last]
@@ -66,6 +68,14 @@ func (v *Variables) copyOfSession() map[string]*Variable {
 	}
 	return copies
 }
+
+// Frozen returns the session's variables as they are now.
+func (v *Variables) Frozen() *Variables {
+	return &Variables{session: v.copyOfSession(), casing: v.casing, frozen: true}
+}
+
+// Same reports whether both have the same variables of the session, with the same values.
+func (v *Variables) Same(other *Variables) bool { return reflect.DeepEqual(v.session, other.session) }
 
 // Require is Find for a variable that must exist.
 func (v *Variables) Require(name []string) (*Variable, error) {

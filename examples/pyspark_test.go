@@ -144,7 +144,7 @@ func TestSubmit(t *testing.T) {
 			`^\[2, 3, 4, 5\]\n$`, `^$`, 0,
 		},
 		"profile": {[]string{"--profile", folder + "/p.html"}, "spark.range(5).groupBy('id').count().collect()", `^$`, `^$`, 0},
-		"an RDD":  {nil, "spark.sparkContext.parallelize([1])", `^$`, `\[UNSUPPORTED_FEATURE\] gsql does not support RDDs`, 1},
+		"an RDD":  {nil, "spark.sparkContext.parallelize([1]).reduceByKey(max)", `^$`, `\[UNSUPPORTED_FEATURE\] gsql does not support RDDs`, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			job := filepath.Join(t.TempDir(), "job.py")
@@ -186,6 +186,52 @@ print(sorted(map(tuple, spark.table("t").collect())))
 		t.Fatal(err)
 	}
 	if got, stderr, _ := submitter(t)(t, program); got != "[(2, 'Bb'), (3, 'C'), (5, 'e')]\n" {
+		t.Errorf("got %s%s", got, stderr)
+	}
+}
+
+// As for TestMergeInto, the rows and counts are worked out from the statements.
+func TestChangesOfTables(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "changes.py")
+	err := os.WriteFile(program, []byte(`from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.getOrCreate()
+rows = lambda *values: spark.createDataFrame(values, "id int, day string")
+show = lambda name: print(*sorted(f"{r.id}{r.day}" for r in spark.table(name).collect()))
+for name in "delta", "parquet":
+    rows((1, "a"), (2, "b"), (3, "c")).writeTo(name + "_t").using(name).partitionedBy("day").create()
+    rows((4, "b")).writeTo(name + "_t").overwritePartitions()
+    show(name + "_t")
+    rows((5, "a"), (6, "b"), (7, "c")).writeTo(name + "_t").overwrite(F.lit(True))
+    show(name + "_t")
+new = rows((8, "c"))
+new.writeTo("delta_t").overwrite(new.day >= "b")
+show("delta_t")
+rows((9, "c")).write.mode("overwrite").option("partitionOverwriteMode", "dynamic").saveAsTable("delta_t")
+show("delta_t")
+for statement in (
+    "MERGE INTO delta_t t USING VALUES (5), (9), (10), (11), (12) s(id) ON t.id = s.id WHEN MATCHED AND t.id = 5 THEN DELETE "
+    "WHEN MATCHED THEN UPDATE SET day = 'z' WHEN NOT MATCHED THEN INSERT (id) VALUES (id)",
+    "UPDATE delta_t SET day = 'y' WHERE id > 10", "DELETE FROM delta_t WHERE id < 0", "DELETE FROM delta_t",
+    "INSERT INTO delta_t VALUES (1, 'a')",
+):
+    print(spark.sql(statement).collect())
+`), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `1a 3c 4b
+5a 6b 7c
+1a 3c 4b
+5a 6b 7c
+5a 8c
+5a 9c
+[Row(num_affected_rows=5, num_updated_rows=1, num_deleted_rows=1, num_inserted_rows=3)]
+[Row(num_affected_rows=2)]
+[Row(num_affected_rows=0)]
+[Row(num_affected_rows=4)]
+[]
+`
+	if got, stderr, _ := submitter(t)(t, program); got != want {
 		t.Errorf("got %s%s", got, stderr)
 	}
 }

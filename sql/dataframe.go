@@ -21,6 +21,9 @@ type Step struct {
 	Keys  []SortKey
 	Names []string
 	Hint  *Hint
+	ByID  bool // the one key of a REPARTITION is the number of the row's partition
+	// Variables is the *catalog.Variables that the DataFrame was made under, if they have changed since.
+	Variables any
 	// Kept returns the rows of a cache, if it has any that were computed from tables with that fingerprint.
 	Kept func(ctx context.Context, fingerprint string) *Resolved
 	// Function is a *function.Transformer.

@@ -205,16 +205,17 @@ type Refresh struct {
 // the Query. In VALUES, DEFAULT is the unquoted Name `default`.
 type Insert struct {
 	At
-	LoadsFiles   bool // it was written as LOAD DATA
-	Table        []string
-	Overwrite    bool
-	Partition    []PartitionValue
-	IfNotExists  bool
-	Columns      []string
-	ByName       bool
-	ReplaceWhere Expr
-	Evolves      *bool // whether the table takes the query's new columns; nil leaves it to the session
-	Query        *Query
+	LoadsFiles    bool // it was written as LOAD DATA
+	Table         []string
+	Overwrite     bool
+	Partition     []PartitionValue
+	IfNotExists   bool
+	Columns       []string
+	ByName        bool
+	ReplaceWhere  Expr
+	OverwriteMode string // static or dynamic, if a DataFrame's writer has chosen
+	Evolves       *bool  // whether the table takes the query's new columns; nil leaves it to the session
+	Query         *Query
 }
 
 // InsertDirectory is INSERT OVERWRITE [LOCAL] DIRECTORY.

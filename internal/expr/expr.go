@@ -121,7 +121,11 @@ type Logic struct {
 }
 
 // Case holds condition, result, condition, result, ..., and the ELSE result.
-type Case struct{ Parts []Expr }
+type Case struct {
+	Parts []Expr
+	// PassesNull is set where the binder has put IF(x IS NULL, NULL, ..) around something that it makes of x.
+	PassesNull bool
+}
 
 // Results returns the result for each condition, and then the ELSE result.
 func (c *Case) Results() []Expr {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/function"
-	"github.com/gsql/gsql/internal/value/cast"
 )
 
 // IsVolatile reports whether two evaluations of e on one row may differ.
@@ -106,31 +105,6 @@ func (c *Call) Seed() Expr {
 		return c.Operands[arg-1]
 	}
 	return nil
-}
-
-// IsNeverNull reports whether e surely has a value, given the columns that do.
-func IsNeverNull(e Expr, notNull Set) bool {
-	hasValue := func(arg Expr) bool { return IsNeverNull(arg, notNull) }
-	switch e := e.(type) {
-	case *Column:
-		return notNull[e]
-	case *Literal:
-		return e.Value != nil
-	case *Call:
-		isTest := e.Op().IsComparison() || e.Op() == function.OpNot || e.Op() == function.OpIn
-		return e.Has(function.NeverNull) || isTest && all(e.Operands, hasValue)
-	case *Cast:
-		from := e.Value.Type()
-		fitsOrFails := !e.Options.Try && (from.IsIntegral() && e.To.IsIntegral() || from.IsNumeric() && e.To.IsFloating())
-		return (fitsOrFails || cast.Lossless(from, e.To)) && hasValue(e.Value)
-	case *Logic:
-		return all(e.Terms, hasValue)
-	case *Coalesce:
-		return slices.ContainsFunc(e.Values, hasValue)
-	case *Case:
-		return all(e.Results(), hasValue)
-	}
-	return false
 }
 
 // HasDeferred reports whether e needs the value of a subplan.

@@ -55,6 +55,9 @@ type Function struct {
 	OnlyInFrom bool
 	// SeedArg is the argument, counted from 1, that fixes the values of a random function.
 	SeedArg int
+	// TakesPartition marks a function whose values start anew in each of Spark's partitions.
+	// The binder may add the row's partition, an INT, after all other arguments.
+	TakesPartition bool
 
 	// Infix marks an operator that is written between its two operands, unless an alias that is a word is used.
 	Infix bool
@@ -113,5 +116,11 @@ func (f Function) CombinedBy(c Combiner) Function {
 // SeededBy returns the entry with a SeedArg.
 func (f Function) SeededBy(arg int) Function {
 	f.SeedArg = arg
+	return f
+}
+
+// ByPartition returns the entry with TakesPartition.
+func (f Function) ByPartition() Function {
+	f.TakesPartition = true
 	return f
 }

@@ -27,6 +27,7 @@ const (
 	OpElement  // array[index] or map[key]
 	OpJSONPath // text:name, which Databricks has and Spark refuses
 	OpStruct
+	OpArray
 	OpNegate
 	OpLike
 	OpGrouping
@@ -36,6 +37,7 @@ const (
 	OpInputFileName
 	OpInputBlockStart
 	OpInputBlockLength
+	OpPartitionID
 )
 
 // IsComparison reports whether op is one of = <=> < <= > >=.

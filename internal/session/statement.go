@@ -25,6 +25,8 @@ type Statement struct {
 	// IsWrite is set for a statement that stores or changes rows, and Affected counts them.
 	IsWrite  bool
 	Affected int64
+	// Counts is the row that Delta Lake gives for a MERGE, an UPDATE or a DELETE. A front end may show it as the result.
+	Counts *command.Rows
 
 	session *Session
 	binder  binder.Environment
@@ -63,7 +65,9 @@ func (st *Statement) prepare(ctx context.Context, tree sql.Statement) (err error
 	_, isMultiInsert := tree.(*sql.MultiInsert)
 	st.IsWrite = isMultiInsert || command.IsWrite(tree)
 	rows, err := st.runner().Run(ctx, tree)
-	if rows != nil {
+	if st.IsWrite {
+		st.Counts = rows
+	} else if rows != nil {
 		st.Fields, st.rows = rows.Fields, rows.Batch
 	}
 	return err

@@ -62,6 +62,7 @@ type binder struct {
 	constants   expr.Set                       // those that a select list defines by a constant
 	folded      map[expr.Expr]*expr.Literal
 	inputFiles  map[inputFileKey]*expr.Column
+	partitions  map[logical.Node]partitioning
 	outerReads  []outerRead
 	titles      expr.Printer
 	frames      frames

@@ -137,12 +137,15 @@ func (b *binder) bindCall(call *sql.Call, s *scope) expr.Expr {
 	if f.Op == function.OpStruct {
 		b.spellStruct(call, bound, s)
 	}
-	return bound
+	return b.inPartition(bound, s)
 }
 
 // bindSeeded makes a call's Seed its last argument, which the name of the column does not show.
 func (b *binder) bindSeeded(call *sql.Call, s *scope) expr.Expr {
+	partitions := b.partitions
+	b.partitions = nil // no one can expect Spark's values from a seed that they have not chosen
 	bound := b.bindCall(&sql.Call{At: call.At, Name: call.Name, Args: append(slices.Clip(call.Args), call.Seed)}, s)
+	b.partitions = partitions
 	if seeded, ok := bound.(*expr.Call); ok {
 		written := *seeded
 		written.Operands = seeded.Operands[:len(call.Args)]

@@ -53,6 +53,10 @@ func (b *binder) bindStep(s *sql.Step, f *from) *dataFrame {
 	defer b.frames.enter(s)()
 	outer, firstHint, firstUse := f.outer, len(b.query.Hints), len(b.uses)
 	b.frames.firstInput = nil
+	if s.ID != 0 || s.Variables != nil {
+		defer func(outer *catalog.Variables) { b.frames.variables = outer }(b.frames.variables)
+		b.frames.variables, _ = s.Variables.(*catalog.Variables)
+	}
 	var d *dataFrame
 	if input, ok := s.Input.(*sql.Step); ok {
 		d = b.bindStep(input, f)
@@ -354,6 +358,7 @@ func (b *binder) hintStep(d *dataFrame, s *sql.Step, outer *scope) {
 	keys, _ := b.compute(d, d.narrowed(s.Exprs, b.env.Casing), s, outer)
 	repartition := b.repartition(d.node, []*sql.Hint{s.Hint}, &scope{clause: inOrderBy, input: d.relation}).(*logical.Repartition)
 	repartition.Keys = expr.Map(keys, func(a attribute) *expr.Column { return a.column })
+	b.noteRepartition(repartition, s.ByID, s.Pos)
 	d.node = repartition
 }
 
@@ -372,7 +377,9 @@ func (b *binder) readCached(d *dataFrame, kept *relation, firstHint int) {
 	isSpent := func(h *logical.Hint) bool { return !slices.Contains(d.label.Hints, h) } // it was judged when the rows were computed
 	inside := slices.DeleteFunc(slices.Clone(b.query.Hints[firstHint:]), isSpent)
 	b.query.Hints = append(b.query.Hints[:firstHint], inside...)
-	d.node, d.dropped = logical.Define(kept.node, definitions...), nil
+	read := logical.Define(kept.node, definitions...)
+	b.keepPartitions(read, d.node)
+	d.node, d.dropped = read, nil
 	d.rename(attributes)
 }
 

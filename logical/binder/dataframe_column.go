@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/value/types"
@@ -17,6 +18,8 @@ type frames struct {
 	depth int
 	// firstInput is the first DataFrame that the step which is being bound has read.
 	firstInput *relation
+	// variables are those that the step which is being bound was made under, if they have changed since.
+	variables *catalog.Variables
 	// ancestors has, for a column that a union or a grouping set has made anew, the one that it passes for.
 	ancestors map[*expr.Column]*expr.Column
 }
@@ -190,7 +193,7 @@ func (b *binder) updateField(value expr.Expr, path []string, replacement expr.Ex
 			panic(sqlerr.MismatchCannotDropAllFields.At(pos, "A struct must keep at least one field."))
 		}
 		rebuilt := b.apply("named_struct", pos, args...)
-		return expr.If(b.apply("isnull", pos, whole), expr.Null(rebuilt.Type()), rebuilt)
+		return &expr.Case{Parts: []expr.Expr{b.apply("isnull", pos, whole), expr.Null(rebuilt.Type()), rebuilt}, PassesNull: true}
 	})
 }
 

@@ -57,7 +57,7 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 	case *sql.Sample:
 		input := b.bindFrom(r.Input, f)
 		b.noteSample(r, input, f.outer)
-		draw := b.bindCall(&sql.Call{At: r.At, Name: "rand", Operator: true, Args: r.Seed}, f.scope())
+		draw := b.bindCall(&sql.Call{At: r.At, Name: "rand", Operator: true, Args: r.Seed}, &scope{clause: inWhere, input: &relation{node: input.node}})
 		input.node = logical.Where(input.node, b.apply("<", r.Pos, draw, &expr.Literal{Of: types.Double, Value: r.Percent / 100}))
 		return input
 	case *sql.Join:
@@ -117,6 +117,9 @@ func (b *binder) bindValues(v *sql.Values, s *scope) *relation {
 			}
 			row[i] = b.convert(row[i], common)
 			constant = constant && expr.IsConstant(row[i])
+		}
+		if constant && common.IsNested() { // the values will not tell what their parts are declared as
+			columns[i].Of = logical.CommonShape(common, expr.Map(rows, func(row []expr.Expr) expr.Expr { return row[i] })).Type
 		}
 	}
 	if !constant {
@@ -182,6 +185,9 @@ func (b *binder) bindRange(call *sql.Call, s *scope) *relation {
 		node.Count = (uint64(end-start)-1)/uint64(node.Step) + 1
 	case node.Step < 0 && start > end:
 		node.Count = (uint64(start-end)-1)/uint64(-node.Step) + 1
+	}
+	if len(call.Args) == 4 {
+		b.splitRange(node, args[3], call.Pos)
 	}
 	result := newRelation(node, []*expr.Column{node.Column})
 	result.label.Name = "range"

@@ -116,7 +116,8 @@ func (b *binder) bindView(view *catalog.Relation, pos sqlerr.Pos) *relation {
 // inside calls bind in the surroundings that a view or a function was created in.
 func (b *binder) inside(view *catalog.View, bind func()) {
 	ctes, scope, env, params, parameters := b.ctes, b.views.scope, b.env, b.params, b.routines.parameters
-	b.ctes = nil
+	defer func(outer *catalog.Variables) { b.frames.variables = outer }(b.frames.variables)
+	b.ctes, b.frames.variables = nil, nil
 	b.routines.parameters = nil
 	b.views.scope = view.Scope
 	b.env = new(*env)

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -17,7 +18,7 @@ import (
 // tryVariable returns the value of the variable that a name starts with, or nil.
 func (b *binder) tryVariable(name *sql.Name) expr.Expr {
 	for length := min(len(name.Parts), 3); length > 0; length-- {
-		variable := b.catalog.Variables().Find(name.Parts[:length], b.views.scope)
+		variable := cmp.Or(b.frames.variables, b.catalog.Variables()).Find(name.Parts[:length], b.views.scope)
 		if variable == nil {
 			continue
 		}

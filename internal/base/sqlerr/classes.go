@@ -367,6 +367,7 @@ var NotAPartitionedTable = &Class{"NOT_A_PARTITIONED_TABLE", "42809"}
 var NotAScalarFunction = &Class{"NOT_A_SCALAR_FUNCTION", "42887"}
 var NotATableFunction = &Class{"NOT_A_TABLE_FUNCTION", "42887"}
 var NotSupportedChangeColumn = &Class{"NOT_SUPPORTED_CHANGE_COLUMN", "0A000"}
+var NullableColumnOrField = &Class{"NULLABLE_COLUMN_OR_FIELD", "42000"}
 var NullMapKey = &Class{"NULL_MAP_KEY", "2200E"}
 var NullQueryStringExecuteImmediate = &Class{"NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "22004"}
 var NumericOutOfSupportedRange = &Class{"NUMERIC_OUT_OF_SUPPORTED_RANGE", "22003"}

@@ -1,13 +1,17 @@
 """Runs a PySpark program against the server of gsql submit. The arguments are a module or "", and then sys.argv."""
 
 import atexit
+import decimal
 import functools
+import itertools
 import json
 import os
 import runpy
 import sys
+import tempfile
 import threading
 import time
+from collections.abc import Callable, Iterable, Iterator
 from types import FrameType, SimpleNamespace
 from typing import Any, NoReturn
 
@@ -33,6 +37,14 @@ class Context:
         self.applicationId = session.session_id
         self.appName = session.conf.get("spark.app.name", "pyspark-shell")
         self._settings = session.conf
+        self._session = session
+
+    def parallelize(self, c: Iterable[Any], numSlices: int | None = None) -> "Rows":
+        values = list(c)
+        return Rows(self._session, lambda: iter(values), numSlices or 1)
+
+    def emptyRDD(self) -> "Rows":
+        return self.parallelize([])
 
     def getConf(self) -> Any:
         from pyspark import SparkConf
@@ -52,6 +64,119 @@ class Context:
         if name.startswith("__"):
             raise AttributeError(name)
         refuse(f"RDDs and the JVM (sparkContext.{name})")
+
+
+class Rows:
+    """The part of an RDD that moves rows between a program and its DataFrames. Its functions run here, row by row."""
+
+    def __init__(self, session: Any, read: Callable[[], Iterator[Any]], partitions: int) -> None:
+        self._session = session
+        self._partitions = partitions
+        self.toLocalIterator = read
+
+    def _through(self, change: Callable[[Iterator[Any]], Iterator[Any]]) -> "Rows":
+        return Rows(self._session, lambda: change(self.toLocalIterator()), self._partitions)
+
+    def map(self, f: Callable[[Any], Any]) -> "Rows":
+        return self._through(lambda rows: (f(row) for row in rows))
+
+    def flatMap(self, f: Callable[[Any], Iterable[Any]]) -> "Rows":
+        return self._through(lambda rows: (made for row in rows for made in f(row)))
+
+    def filter(self, f: Callable[[Any], object]) -> "Rows":
+        return self._through(lambda rows: (row for row in rows if f(row)))
+
+    def toDF(self, schema: object = None) -> Any:
+        return self._session.createDataFrame(self, schema)
+
+    def collect(self) -> list[Any]:
+        return list(self.toLocalIterator())
+
+    def collectAsMap(self) -> dict[Any, Any]:
+        return dict(self.toLocalIterator())
+
+    def count(self) -> int:
+        return sum(1 for _ in self.toLocalIterator())
+
+    def take(self, num: int) -> list[Any]:
+        return list(itertools.islice(self.toLocalIterator(), num))
+
+    def first(self) -> Any:
+        for row in self.take(1):
+            return row
+        raise ValueError("RDD is empty")
+
+    def isEmpty(self) -> bool:
+        return not self.take(1)
+
+    def getNumPartitions(self) -> int:
+        return self._partitions
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        refuse(f"RDDs (rdd.{name})")
+
+
+def partitions_of(step: Any) -> int:
+    """Returns the number that the program has asked for, if no later call would have changed it, and otherwise 1."""
+    kind = type(step).__name__
+    count: int | None = getattr(step, "_num_partitions", None) or getattr(step, "num_partitions", None)
+    if kind == "Repartition" and count and not step._shuffle:
+        return min(count, partitions_of(step._child))
+    if (
+        kind in ("Project", "Filter", "WithColumns", "WithColumnsRenamed", "Drop", "ToDF", "SubqueryAlias")
+        and step._child
+    ):
+        return partitions_of(step._child)
+    return count or 1
+
+
+def rows_of(df: Any) -> Rows:
+    return Rows(df.sparkSession, df.toLocalIterator, partitions_of(df._plan))
+
+
+def create_from_rows(sessions: Any) -> None:
+    plain = sessions.createDataFrame
+
+    @functools.wraps(plain)
+    def create(self: Any, data: Any, *args: object, **kwargs: object) -> Any:
+        return plain(self, data.collect() if isinstance(data, Rows) else data, *args, **kwargs)
+
+    sessions.createDataFrame = create
+
+
+def read_json_rows(reader: Any) -> None:
+    """Lets spark.read.json take an RDD of documents, by way of a file that lasts as long as the program."""
+    plain = reader.json
+
+    @functools.wraps(plain)
+    def read(self: Any, path: Any, *args: object, **kwargs: object) -> Any:
+        if not isinstance(path, Rows):
+            return plain(self, path, *args, **kwargs)
+        with tempfile.NamedTemporaryFile("wb", prefix="gsql-", suffix=".json", delete=False) as file:
+            atexit.register(os.remove, file.name)
+            for document in path.toLocalIterator():
+                text = document if isinstance(document, bytes) else str(document).encode()
+                file.write(b" ".join(text.splitlines()) + b"\n")
+        return plain(self, file.name, *args, **{**kwargs, "multiLine": False})
+
+    reader.json = read
+
+
+def size_decimals(literal: Any) -> None:
+    """Without Connect, a Decimal has just the digits that are written. Asked for the fewest, the server finds them."""
+    from pyspark.sql.types import DecimalType
+
+    plain = literal._infer_type
+    literal._infer_type = staticmethod(
+        lambda value: DecimalType(1) if isinstance(value, decimal.Decimal) else plain(value)
+    )
+
+
+def as_json(df: Any, use_unicode: bool = True) -> Rows:
+    texts = rows_of(df.selectExpr("to_json(struct(*))")).map(lambda row: row[0])
+    return texts if use_unicode else texts.map(str.encode)
 
 
 def call_site(library: str) -> str:
@@ -190,12 +315,39 @@ def close_at_exit(client: Any) -> None:
     atexit.register(close_all)  # the first to register runs last
 
 
+def offer_new_sessions(sessions: Any) -> None:
+    """As in Spark, newSession starts from the settings of the builder, and not from those made since."""
+    plain = sessions.Builder.create
+
+    def create(builder: Any) -> Any:
+        session = plain(builder)
+        session._gsql_options = dict(builder._options)
+        return session
+
+    sessions.Builder.create = create
+    sessions.newSession = lambda self: sessions.builder.config(map=self._gsql_options).create()
+
+
+def start_by_context(context: Any, sessions: Any) -> None:
+    """Older programs make a SparkContext, and then a session of it."""
+
+    def start(_: type, master: object = None, appName: str | None = None, *, conf: object = None) -> Any:
+        builder = sessions.builder.config(conf=conf) if conf else sessions.builder
+        return (builder.appName(appName) if appName else builder).getOrCreate().sparkContext
+
+    context.__new__ = start
+    context.getOrCreate = staticmethod(lambda conf=None: start(context, conf=conf))
+
+
 def pass_for_classic(classic: Any, remote: type) -> type:
     """Returns a SparkSession of which a session of Connect is an instance too."""
 
     class Either(type):
         def __instancecheck__(cls, instance: object) -> bool:
             return isinstance(instance, (classic, remote))
+
+        def __call__(cls, sparkContext: Context) -> Any:
+            return sparkContext._session
 
     return Either("SparkSession", (classic,), {"__module__": classic.__module__, "__doc__": classic.__doc__})
 
@@ -208,7 +360,7 @@ def prepare() -> Any:
         import google.rpc  # type: ignore[import-untyped,unused-ignore]  # noqa: F401
         import grpc  # type: ignore[import-untyped,unused-ignore]  # noqa: F401
         import pyspark
-        from pyspark.sql.connect import client, expressions, plan, readwriter, session
+        from pyspark.sql.connect import client, dataframe, expressions, plan, readwriter, session
     except ImportError as error:
         sys.exit(INSTALL.format(sys.executable, error))
 
@@ -220,11 +372,17 @@ def prepare() -> Any:
     remote: Any = session.SparkSession
     classic.Builder._validate_startup_urls = stay_here
     remote.sparkContext = property(Context)
+    offer_new_sessions(remote)
+    frame: Any = dataframe.DataFrame
+    frame.rdd, frame.toJSON = property(rows_of), as_json
+    create_from_rows(remote)
+    read_json_rows(readwriter.DataFrameReader)
+    size_decimals(expressions.LiteralExpression)
     either = pass_for_classic(classic, remote)
     for module in "pyspark.sql", "pyspark.sql.session":
         vars(sys.modules[module])["SparkSession"] = either
     if context := getattr(pyspark, "SparkContext", None):  # the package pyspark-client has none
-        context.__init__ = lambda *args, **kwargs: refuse("RDDs and the JVM (SparkContext)")
+        start_by_context(context, classic)
     library = os.path.dirname(pyspark.__file__)
     send_lines(plan.LogicalPlan, library)
     bind_tables_early(readwriter.DataFrameReader)

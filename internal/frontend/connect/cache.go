@@ -109,7 +109,7 @@ func (c *client) cached(r *pb.Relation, step *sql.Step) *sql.Step {
 		})
 		return rows
 	}
-	return &sql.Step{At: step.At, ID: step.ID, Kind: sql.StepCached, Input: &input, Kept: lookUp}
+	return &sql.Step{At: step.At, ID: step.ID, Variables: step.Variables, Kind: sql.StepCached, Input: &input, Kept: lookUp}
 }
 
 // fillCaches computes the persisted DataFrames that a statement reads, if they are not kept yet or their tables have changed.

@@ -49,6 +49,7 @@ type client struct {
 	created    map[int64]bool // the plans of catalog.createTable that have run
 	sites      map[string]*sqlerr.Source
 	warned     map[string]bool
+	past       []pastVariables
 	failures   []longFailure // the latest
 }
 

@@ -40,8 +40,11 @@ func (t *translator) toSchema(r *pb.ToSchema) sql.Relation {
 	items := t.arranged(allColumns(have), have, want)
 	for i, f := range t.fields(t.project(input, items...)) {
 		to := want[i]
-		if !cast.Assignable(f.Type, to.Type) || to.NotNull && !f.NotNull {
-			panic(sqlerr.InvalidColumnOrFieldDataType.At(t.at.Pos, "`%s` is %s, and perhaps NULL, so it cannot become the %s of the schema.",
+		if to.NotNull && !f.NotNull {
+			panic(sqlerr.NullableColumnOrField.At(t.at.Pos, "`%s` may be NULL, which the schema forbids.", f.Name))
+		}
+		if !cast.Assignable(f.Type, to.Type) {
+			panic(sqlerr.InvalidColumnOrFieldDataType.At(t.at.Pos, "`%s` is %s, so it cannot become the %s of the schema.",
 				f.Name, f.Type.SQL(), to.Type.SQL()))
 		}
 		if !f.Type.Equal(to.Type) || to.JSON != "" {

@@ -29,9 +29,9 @@ func (t *translator) dataType(d *pb.DataType) *types.Type {
 	case *pb.DataType_DayTimeInterval_:
 		return intervalType(types.Day, types.Second, k.DayTimeInterval.StartField, k.DayTimeInterval.EndField)
 	case *pb.DataType_Array_:
-		return types.ArrayOf(t.dataType(k.Array.ElementType))
+		return types.ArrayOf(t.dataType(k.Array.ElementType)).WithElemNotNull(!k.Array.ContainsNull)
 	case *pb.DataType_Map_:
-		return types.MapOf(t.dataType(k.Map.KeyType), t.dataType(k.Map.ValueType))
+		return types.MapOf(t.dataType(k.Map.KeyType), t.dataType(k.Map.ValueType)).WithElemNotNull(!k.Map.ValueContainsNull)
 	case *pb.DataType_Struct_:
 		return types.StructOf(expr.Map(k.Struct.Fields, func(f *pb.DataType_StructField) types.Field {
 			return types.Field{Name: f.Name, Type: t.dataType(f.DataType), NotNull: !f.Nullable, Metadata: metadataOf(f.GetMetadata())}
@@ -103,6 +103,7 @@ func typeFromJSON(text json.RawMessage, depth int) *types.Type {
 	var nested struct {
 		Type                            string
 		ElementType, KeyType, ValueType json.RawMessage
+		ContainsNull, ValueContainsNull *bool
 		Fields                          []struct {
 			Name           string
 			Type, Metadata json.RawMessage
@@ -114,13 +115,14 @@ func typeFromJSON(text json.RawMessage, depth int) *types.Type {
 	}
 	switch nested.Type {
 	case "array":
-		return types.ArrayOf(typeFromJSON(nested.ElementType, depth+1))
+		return types.ArrayOf(typeFromJSON(nested.ElementType, depth+1)).WithElemNotNull(isFalse(nested.ContainsNull))
 	case "map":
-		return types.MapOf(typeFromJSON(nested.KeyType, depth+1), typeFromJSON(nested.ValueType, depth+1))
+		key, value := typeFromJSON(nested.KeyType, depth+1), typeFromJSON(nested.ValueType, depth+1)
+		return types.MapOf(key, value).WithElemNotNull(isFalse(nested.ValueContainsNull))
 	case "struct":
 		var fields []types.Field
 		for _, f := range nested.Fields {
-			notNull := f.Nullable != nil && !*f.Nullable
+			notNull := isFalse(f.Nullable)
 			metadata := metadataOf(string(f.Metadata))
 			fields = append(fields, types.Field{Name: f.Name, Type: typeFromJSON(f.Type, depth+1), NotNull: notNull, Metadata: metadata})
 		}
@@ -128,6 +130,8 @@ func typeFromJSON(text json.RawMessage, depth int) *types.Type {
 	}
 	panic(sqlerr.Unsupported("the type %s", nested.Type))
 }
+
+func isFalse(flag *bool) bool { return flag != nil && !*flag }
 
 func encodeType(t *types.Type) *pb.DataType {
 	d := &pb.DataType{}
@@ -143,9 +147,10 @@ func encodeType(t *types.Type) *pb.DataType {
 		fields := &pb.DataType_DayTimeInterval{StartField: new(int32(t.From - types.Day)), EndField: new(int32(t.To - types.Day))}
 		d.Kind = &pb.DataType_DayTimeInterval_{DayTimeInterval: fields}
 	case types.KindArray:
-		d.Kind = &pb.DataType_Array_{Array: &pb.DataType_Array{ElementType: encodeType(t.Elem), ContainsNull: true}}
+		d.Kind = &pb.DataType_Array_{Array: &pb.DataType_Array{ElementType: encodeType(t.Elem), ContainsNull: !t.ElemNotNull}}
 	case types.KindMap:
-		d.Kind = &pb.DataType_Map_{Map: &pb.DataType_Map{KeyType: encodeType(t.Key), ValueType: encodeType(t.Elem), ValueContainsNull: true}}
+		entries := &pb.DataType_Map{KeyType: encodeType(t.Key), ValueType: encodeType(t.Elem), ValueContainsNull: !t.ElemNotNull}
+		d.Kind = &pb.DataType_Map_{Map: entries}
 	case types.KindStruct:
 		d.Kind = &pb.DataType_Struct_{Struct: &pb.DataType_Struct{Fields: expr.Map(t.Fields, encodeField)}}
 	default:
@@ -182,10 +187,10 @@ func treeString(fields []types.Field, levels int) string {
 		prefix += "    |"
 		switch t.Kind {
 		case types.KindArray:
-			line(prefix, "element", t.Elem, " (containsNull = true)", levels-1)
+			line(prefix, "element", t.Elem, fmt.Sprintf(" (containsNull = %t)", !t.ElemNotNull), levels-1)
 		case types.KindMap:
 			line(prefix, "key", t.Key, "", levels-1)
-			line(prefix, "value", t.Elem, " (valueContainsNull = true)", levels-1)
+			line(prefix, "value", t.Elem, fmt.Sprintf(" (valueContainsNull = %t)", !t.ElemNotNull), levels-1)
 		default:
 			members(prefix, t.Fields, levels-1)
 		}

@@ -53,9 +53,6 @@ func (t *translator) function(name string, args []sql.Expr, distinct bool) sql.E
 		return c
 	case name == "product":
 		name = "(product)"
-	case name == "spark_partition_id" && t.hasPartitions:
-		panic(sqlerr.Unsupported("spark_partition_id of rows that were put in several partitions").At(t.at.Pos).
-			Suggest("gsql has one partition. To see the skew of a key, count its rows."))
 	case slices.Contains([]string{"years", "months", "days", "hours", "bucket", "unwrap_udt", "distributed_sequence_id"}, name):
 		panic(sqlerr.Unsupported("the function `%s`", name).At(t.at.Pos))
 	}

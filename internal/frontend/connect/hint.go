@@ -45,7 +45,6 @@ func (t *translator) repartition(r *pb.Repartition) sql.Relation {
 		name = "REPARTITION"
 	}
 	step := t.step(sql.StepHint, t.relation(r.Input))
-	t.hasPartitions = r.NumPartitions > 1 && (r.GetShuffle() || t.hasPartitions)
 	step.Hint = &sql.Hint{At: t.at, Name: name, Args: []sql.Expr{integer(int(r.NumPartitions))}}
 	return step
 }
@@ -53,7 +52,7 @@ func (t *translator) repartition(r *pb.Repartition) sql.Relation {
 func (t *translator) repartitionBy(r *pb.RepartitionByExpression) sql.Relation {
 	step := t.step(sql.StepHint, t.relation(r.Input), t.exprs(r.PartitionExprs)...)
 	step.Hint = &sql.Hint{At: t.at, Name: "REPARTITION"}
-	t.hasPartitions = r.GetNumPartitions() != 1
+	step.ByID = len(r.PartitionExprs) == 1 && r.PartitionExprs[0].GetDirectShufflePartitionId() != nil
 	if len(r.PartitionExprs) > 0 && r.PartitionExprs[0].GetSortOrder() != nil {
 		step.Hint.Name = "REPARTITION_BY_RANGE"
 	}

@@ -1,8 +1,11 @@
 package connect
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
+	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/sql"
 )
 
@@ -18,8 +21,41 @@ func (t *translator) join(r *pb.Join) *sql.Join {
 	j := &sql.Join{At: t.at, Kind: kind, Left: t.relation(r.Left), Right: t.relation(r.Right), Using: r.UsingColumns}
 	if r.JoinCondition != nil {
 		j.On = t.expr(r.JoinCondition)
+		t.pairSides(j)
 	}
 	return j
+}
+
+// pairSides reads a.id == a.id, where both sides of the join are made from a, as left.id == right.id. So does Spark without Connect.
+func (t *translator) pairSides(j *sql.Join) {
+	for _, equality := range sql.Find[*sql.Call](j.On) {
+		if equality.Name != "=" && equality.Name != "<=>" || len(equality.Args) != 2 {
+			continue
+		}
+		a, _ := equality.Args[0].(*sql.Name)
+		b, _ := equality.Args[1].(*sql.Name)
+		if a == nil || b == nil || a.DataFrame == 0 || a.DataFrame != b.DataFrame || len(a.Parts) > 1 || !slices.Equal(a.Parts, b.Parts) {
+			continue
+		}
+		isFrame := func(s *sql.Step) bool { return s.ID == a.DataFrame }
+		if !slices.ContainsFunc(sql.Find[*sql.Step](j.Left), isFrame) || !slices.ContainsFunc(sql.Find[*sql.Step](j.Right), isFrame) {
+			continue
+		}
+		left, right := t.fields(j.Left), t.fields(j.Right)
+		if l, r := t.onlyIndex(left, a.Parts[0]), t.onlyIndex(right, a.Parts[0]); l >= 0 && r >= 0 {
+			both := slices.Concat(left, right)
+			equality.Args = []sql.Expr{columnAt(both, l), columnAt(both, len(left)+r)}
+		}
+	}
+}
+
+// onlyIndex returns -1 unless exactly one of the fields has the name.
+func (t *translator) onlyIndex(fields []types.Field, name string) int {
+	i := t.casing().FieldIndex(fields, name)
+	if t.casing().FieldIndex(fields[i+1:], name) >= 0 {
+		return -1
+	}
+	return i
 }
 
 func (t *translator) setOperation(r *pb.SetOperation) sql.Relation {

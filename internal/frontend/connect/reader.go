@@ -35,7 +35,12 @@ func properties(options map[string]string) (list []sql.Property) {
 }
 
 func (t *translator) format(written string) string {
-	return strings.ToLower(cmp.Or(written, t.catalog().Settings().DefaultFormat(false)))
+	switch name := strings.ToLower(cmp.Or(written, t.catalog().Settings().DefaultFormat(false))); name {
+	case "com.databricks.spark.csv", "org.apache.spark.sql.json", "org.apache.spark.sql.parquet": // their names before Spark 2
+		return name[strings.LastIndexByte(name, '.')+1:]
+	default:
+		return name
+	}
 }
 
 func refuseOptions(options map[string]string, of string) {

@@ -13,8 +13,7 @@ import (
 type translator struct {
 	*call
 	// executes is set for an action, which fills caches.
-	executes      bool
-	hasPartitions bool // the program has asked for more than one
+	executes bool
 
 	at           sql.At // of what is being translated
 	depth        int
@@ -92,6 +91,7 @@ func (t *translator) relation(r *pb.Relation) *sql.Step {
 	}
 	if r.GetCommon() != nil && r.Common.PlanId != nil {
 		step.ID = stepID(r.Common.PlanId)
+		step.Variables = t.variablesAt(*r.Common.PlanId)
 		step = t.cached(r, step)
 		t.steps[step.ID] = step
 	}
@@ -113,8 +113,11 @@ func (t *translator) translate(relation *pb.Relation) sql.Relation {
 	case *pb.Relation_WithRelations:
 		return t.withRelations(r.WithRelations)
 	case *pb.Relation_Range:
-		t.hasPartitions = t.hasPartitions || r.Range.GetNumPartitions() > 1
-		return &sql.TableFunction{At: t.at, Call: apply("range", bigint(r.Range.GetStart()), bigint(r.Range.End), bigint(r.Range.Step))}
+		args := []sql.Expr{bigint(r.Range.GetStart()), bigint(r.Range.End), bigint(r.Range.Step)}
+		if r.Range.NumPartitions != nil {
+			args = append(args, integer(int(*r.Range.NumPartitions)))
+		}
+		return &sql.TableFunction{At: t.at, Call: apply("range", args...)}
 	case *pb.Relation_UnresolvedTableValuedFunction:
 		f := r.UnresolvedTableValuedFunction
 		return &sql.TableFunction{At: t.at, Call: &sql.Call{At: t.at, Name: strings.ToLower(f.FunctionName), Args: t.exprs(f.Arguments)}}

@@ -155,6 +155,9 @@ func (x *execution) sqlCommand(r *pb.SqlCommand) {
 		x.bind(kept.relation)
 		result.RelType = &pb.Relation_CachedRemoteRelation{CachedRemoteRelation: x.keep(kept)}
 	} else {
+		if common := r.GetInput().GetCommon(); common != nil && common.PlanId != nil {
+			defer x.noteVariables(x.variables(), *common.PlanId)
+		}
 		st := x.prepareSQL(s)
 		local := &pb.LocalRelation{}
 		rows := x.collect(st)
@@ -162,8 +165,12 @@ func (x *execution) sqlCommand(r *pb.SqlCommand) {
 			st = x.prepare(&sql.ShowSettings{Key: set.Key}, expr.Params{})
 			rows = x.collect(st)
 		}
-		if len(st.Fields) > 0 {
-			local.Data = encodeRows(arrowconv.Schema(st.Fields), rows)
+		fields := st.Fields
+		if st.Counts != nil {
+			fields, rows = st.Counts.Fields, st.Counts.Batch
+		}
+		if len(fields) > 0 {
+			local.Data = encodeRows(arrowconv.Schema(fields), rows)
 		}
 		x.noteCaching(s.tree)
 		result.RelType = &pb.Relation_LocalRelation{LocalRelation: local}

@@ -29,7 +29,9 @@ func (t *translator) summary(input sql.Relation, statistics []string) sql.Relati
 	}
 	fields := t.fields(input)
 	names := []string{"summary"}
-	rows := expr.Map(statistics, func(name string) sql.Expr { return apply("struct", alias(text(name), "0")) })
+	rows := expr.Map(statistics, func(name string) sql.Expr {
+		return apply("struct", alias(when(constant(types.Boolean, true), text(name), nil), "0")) // nullable, as in Spark
+	})
 	for i, f := range fields {
 		if !f.Type.IsNumeric() && f.Type.Kind != types.KindString {
 			continue
@@ -51,7 +53,11 @@ func statistic(name string, column sql.Expr, of *types.Type) sql.Expr {
 	}
 	if digits, isPercentile := strings.CutSuffix(name, "%"); isPercentile {
 		if percent, err := strconv.ParseFloat(digits, 64); err == nil {
-			return apply("percentile_approx", number, double(percent/100))
+			value := apply("percentile_approx", number, double(percent/100))
+			if of.Kind == types.KindDecimal { // Spark prints the digits of the DOUBLE that it has kept
+				return apply("regexp_replace", &sql.Cast{Value: value, Type: types.String}, text(`(\.\d+?)0+$`), text("$1"))
+			}
+			return value
 		}
 	}
 	switch name = strings.ToLower(name); name {

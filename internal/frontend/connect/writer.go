@@ -28,6 +28,9 @@ func (t *translator) save(w *pb.WriteOperation, rows *sql.Query) sql.Statement {
 		panic(invalid("There is no such mode of writing."))
 	}
 	table := w.GetTable()
+	if table == nil && t.format(w.GetSource()) == "noop" { // the rows are computed and dropped
+		return rows
+	}
 	if table == nil && t.format(w.GetSource()) == deltaFormat {
 		return t.saveDelta([]string{deltaFormat, cmp.Or(w.GetPath(), take(options, "path"))}, w, options, saveMode, rows)
 	}
@@ -65,8 +68,8 @@ func (t *translator) save(w *pb.WriteOperation, rows *sql.Query) sql.Statement {
 		Saved: true, Replace: saveMode == sql.SaveOverwrite, IfNotExists: saveMode == sql.SaveOrIgnore,
 		PartitionBy: w.PartitioningColumns, ClusterBy: w.ClusteringColumns,
 	}
-	if create.Format == deltaFormat { // a new table has no schema to change
-		take(options, "overwriteschema")
+	take(options, "overwriteschema") // a new table has no schema to change
+	if create.Format == deltaFormat {
 		take(options, "mergeschema")
 	}
 	create.Options = properties(options)
@@ -83,6 +86,10 @@ func (t *translator) saveDelta(
 	redefines := strings.EqualFold(take(options, "overwriteschema"), "true") && mode == sql.SaveOverwrite
 	merges := take(options, "mergeschema")
 	where := take(options, "replacewhere")
+	partitions := take(options, "partitionoverwritemode")
+	if strings.EqualFold(partitions, "dynamic") && (redefines || where != "") {
+		panic(sqlerr.InvalidOptions.At(t.at.Pos, "A dynamic partitionOverwriteMode goes with neither overwriteSchema nor replaceWhere."))
+	}
 	refuseOptions(options, "for writing a Delta table")
 	if w.BucketBy != nil {
 		panic(sqlerr.UnsupportedFeatureTableOperation.New("A Delta table cannot have buckets."))
@@ -100,7 +107,7 @@ func (t *translator) saveDelta(
 	if w.PartitioningColumns != nil && !slices.EqualFunc(w.PartitioningColumns, table.Metadata.PartitionColumns, strings.EqualFold) {
 		panic(sqlerr.InvalidOptions.At(t.at.Pos, "The table %s has other partitions.", catalog.Quote(name)))
 	}
-	insert := &sql.Insert{At: t.at, Table: name, ByName: true, Overwrite: mode == sql.SaveOverwrite, Query: rows}
+	insert := &sql.Insert{At: t.at, Table: name, ByName: true, Overwrite: mode == sql.SaveOverwrite, OverwriteMode: partitions, Query: rows}
 	if merges != "" {
 		insert.Evolves = new(strings.EqualFold(merges, "true"))
 	}
@@ -126,12 +133,11 @@ func (t *translator) checkAppend(old *catalog.Object, w *pb.WriteOperation, opti
 func (t *translator) writeTo(w *pb.WriteOperationV2, rows *sql.Query) sql.Statement {
 	name := splitName(w.TableName)
 	switch w.Mode {
-	case pb.WriteOperationV2_MODE_APPEND:
-		refuseOptions(w.Options, "for writeTo().append")
-		return &sql.Insert{At: t.at, Table: name, ByName: true, Query: rows}
+	case pb.WriteOperationV2_MODE_APPEND, pb.WriteOperationV2_MODE_OVERWRITE, pb.WriteOperationV2_MODE_OVERWRITE_PARTITIONS:
+		return t.writeInto(name, w, rows)
 	case pb.WriteOperationV2_MODE_CREATE, pb.WriteOperationV2_MODE_REPLACE, pb.WriteOperationV2_MODE_CREATE_OR_REPLACE:
 	default:
-		panic(sqlerr.Unsupported("writeTo().overwrite and overwritePartitions").Suggest("Use insertInto with overwrite=True."))
+		panic(invalid("There is no such mode of writing."))
 	}
 	create := &sql.CreateTable{
 		At: t.at, Name: name, Format: strings.ToLower(w.GetProvider()), Query: rows, ClusterBy: w.ClusteringColumns,
@@ -146,4 +152,27 @@ func (t *translator) writeTo(w *pb.WriteOperationV2, rows *sql.Query) sql.Statem
 		create.PartitionBy = append(create.PartitionBy, column.Parts[0])
 	}
 	return create
+}
+
+// writeInto is writeTo for a table that exists.
+func (t *translator) writeInto(name []string, w *pb.WriteOperationV2, rows *sql.Query) sql.Statement {
+	insert := &sql.Insert{At: t.at, Table: name, ByName: true, Query: rows}
+	options := lowered(w.Options)
+	if merges := take(options, "mergeschema"); merges != "" {
+		insert.Evolves = new(strings.EqualFold(merges, "true"))
+	}
+	refuseOptions(options, "for writeTo() a table that exists")
+	switch {
+	case w.Mode == pb.WriteOperationV2_MODE_APPEND:
+	case w.Mode == pb.WriteOperationV2_MODE_OVERWRITE_PARTITIONS:
+		insert.Overwrite, insert.OverwriteMode = true, "dynamic"
+	case w.OverwriteCondition.GetLiteral().GetBoolean():
+		insert.Overwrite, insert.OverwriteMode = true, "static"
+	default:
+		insert.ReplaceWhere = t.expr(w.OverwriteCondition)
+		for _, column := range sql.Find[*sql.Name](insert.ReplaceWhere) {
+			column.DataFrame = 0 // df["c"] means the table's column here
+		}
+	}
+	return insert
 }

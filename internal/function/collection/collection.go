@@ -37,7 +37,7 @@ func accessFunctions() []function.Function {
 
 func arrayFunctions() []function.Function {
 	return []function.Function{
-		function.Entry("array(expr, ...)", 0, many, bindArray, "An array of the arguments."),
+		function.Entry("array(expr, ...)", 0, many, bindArray, "An array of the arguments.").As(function.OpArray),
 		function.Entry("array_repeat(element, count)", 2, 2, bindRepeat, "An array that holds the element count times."),
 		function.Entry("sequence(start, stop[, step])", 2, 3, bindSequence, "The integers, dates or timestamps from start to stop."),
 		function.Entry("array_contains(array, value)", 2, 2, bindContains,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/function/nullability"
 	"github.com/gsql/gsql/internal/value/cast"
 	"github.com/gsql/gsql/internal/value/datetime"
 	"github.com/gsql/gsql/internal/value/dialect"
@@ -85,6 +86,7 @@ func checkTraits(t *testing.T, env *function.Env) {
 			for range attemptsPerTrial * *trials {
 				if tr, ok := randomTrial(r, f, env); ok {
 					tr.check(t)
+					tr.checkNullability(t, &f)
 					ran++
 				}
 				if ran == *trials {
@@ -206,5 +208,23 @@ func (tr trial) check(t *testing.T) {
 		case err != nil || all.Len != rowsPerTrial || vector.Compare(one, 0, all, i) != 0:
 			t.Fatalf("row %d alone differs from the same row in a batch (error %v): %s", i, err, tr)
 		}
+	}
+}
+
+// checkNullability holds that a result which the schema calls never NULL has no NULL.
+func (tr trial) checkNullability(t *testing.T, f *function.Function) {
+	if f.FirstLambda > 0 {
+		return
+	}
+	call := nullability.Call{Function: f, Bound: tr.bound, NonANSI: tr.call.Env.NonANSI}
+	for _, arg := range tr.args {
+		call.Args = append(call.Args, nullability.Unknown(arg.Type).If(!slices.Contains(arg.Nulls, true)))
+	}
+	shape := call.Result()
+	if !shape.Type.Equal(tr.bound.Result) {
+		t.Fatalf("the shape is of %s, and the result is %s: %s", shape.Type, tr.bound.Result, tr)
+	}
+	if all, err := tr.run(t, 0, rowsPerTrial); err == nil && shape.NotNull && f.Kind != function.Generator && slices.Contains(all.Nulls, true) {
+		t.Fatalf("never NULL, but is: %s", tr)
 	}
 }

@@ -37,10 +37,11 @@ func Functions() []function.Function {
 			Summary: "The name of the operating system's user.", Bind: bindUser},
 		{Name: "uuid", Usage: "uuid([seed])", Summary: "A random UUID of version 4.", MaxArgs: 1, SeedArg: 1,
 			Title: function.ShowsFirst(0), Bind: bindUUID},
-		{Name: "monotonically_increasing_id", Usage: "monotonically_increasing_id()",
+		{Name: "monotonically_increasing_id", Usage: "monotonically_increasing_id()", TakesPartition: true,
 			Summary: "A number that no other row gets, and that increases in the order of the rows.", Bind: bindIncreasingID},
-		{Name: "spark_partition_id", Usage: "spark_partition_id()", Summary: "Always 0: one machine counts as one partition.",
-			Bind: function.Fixed(types.Int, int32(0)), Title: function.UpperCase},
+		{Name: "spark_partition_id", Usage: "spark_partition_id()", Op: function.OpPartitionID,
+			Summary: "The partition that `range` or a DataFrame's `repartition` has put the row in. Otherwise 0.",
+			Bind:    function.Fixed(types.Int, int32(0)), Title: function.UpperCase},
 		{Name: "raise_error", Usage: "raise_error(message)", Summary: "Fails the query with the message.", MinArgs: 1, MaxArgs: 1,
 			Title: function.LaidOut(1, "raise_error(USER_RAISED_EXCEPTION, map(errorMessage, $1))"),
 			Bind:  function.Signature(types.Null, 0, function.Shared(raiseError), types.String)},
@@ -96,7 +97,11 @@ func bindSeededUUID(c *function.Call) (*function.Bound, error) {
 }
 
 // bindIncreasingID takes its numbers from one counter, a batch at a time.
-func bindIncreasingID(*function.Call) (*function.Bound, error) {
+func bindIncreasingID(c *function.Call) (*function.Bound, error) {
+	const traits = function.Volatile | function.Sequential | function.Infallible
+	if len(c.Args) > 0 {
+		return &function.Bound{Result: types.BigInt, Traits: traits, NewKernel: countingByPartition}, nil
+	}
 	var taken atomic.Int64
 	kernel := func(out *vector.Vector, _ []*vector.Vector, n int) error {
 		first := taken.Add(int64(n)) - int64(n)
@@ -107,8 +112,20 @@ func bindIncreasingID(*function.Call) (*function.Bound, error) {
 		}
 		return nil
 	}
-	const traits = function.Volatile | function.Sequential | function.Infallible
 	return &function.Bound{Result: types.BigInt, Traits: traits, NewKernel: function.Shared(kernel)}, nil
+}
+
+func countingByPartition() function.Kernel {
+	const rowBits = 33
+	counters := function.PerPartition[int64]{New: func(id int32) int64 { return int64(id) << rowBits }}
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		partitions := vector.Values[int32](args[0])
+		return function.Fill(out, nil, n, func(row int) (int64, error) {
+			next := counters.Of(partitions[row])
+			*next++
+			return *next - 1, nil
+		})
+	}
 }
 
 func userError(messages *vector.Vector, row int) error {

@@ -15,11 +15,11 @@ import (
 func randoms() []function.Function {
 	return []function.Function{
 		function.Entry("rand([seed])", 0, 1, bindRandom((*generator).uniform), "A random double from 0 up to 1.", "random").
-			Titled(function.ShownAs("rand")).SeededBy(1),
+			Titled(function.ShownAs("rand")).SeededBy(1).ByPartition(),
 		function.Entry("randn([seed])", 0, 1, bindRandom((*generator).normal), "A random double from the standard normal distribution.").
-			SeededBy(1),
+			SeededBy(1).ByPartition(),
 		function.Entry("uniform(min, max[, seed])", 2, 3, bindUniform, "A random number between two constants, in their common type.").
-			SeededBy(3),
+			SeededBy(3).ByPartition(),
 	}
 }
 
@@ -31,7 +31,7 @@ func bindRandom(draw func(*generator) float64) binder {
 }
 
 // randomKernel draws a double per row. With a seed, which is argument i, the engine
-// runs one kernel over all rows, which get the sequence of Spark's first partition.
+// runs one kernel over all rows, which get the sequence of Spark's first partition, or of the one that the next argument gives.
 func randomKernel(c *function.Call, i int, draw func(*generator) float64) (func() function.Kernel, error) {
 	drawing := func(seed int64) function.Kernel {
 		source := &generator{bits: xorshift.New(seed)}
@@ -49,7 +49,18 @@ func randomKernel(c *function.Call, i int, draw func(*generator) float64) (func(
 		return nil, c.WrongType(i, "INT or BIGINT")
 	}
 	seed, _ := vector.AsInt64(c.Args[i].Value)
+	if len(c.Args) > i+1 {
+		return func() function.Kernel { return drawingByPartition(seed, draw) }, nil
+	}
 	return func() function.Kernel { return drawing(seed) }, nil
+}
+
+func drawingByPartition(seed int64, draw func(*generator) float64) function.Kernel {
+	sources := function.PerPartition[generator]{New: func(id int32) generator { return generator{bits: xorshift.New(seed + int64(id))} }}
+	return func(out *vector.Vector, args []*vector.Vector, n int) error {
+		ids := vector.Values[int32](args[len(args)-1])
+		return function.Fill(out, nil, n, func(row int) (float64, error) { return draw(sources.Of(ids[row])), nil })
+	}
 }
 
 func bindUniform(c *function.Call) (*function.Bound, error) {
@@ -79,11 +90,11 @@ func bindUniform(c *function.Call) (*function.Bound, error) {
 		draw := newDraw()
 		convert := newCast()
 		drawn := []*vector.Vector{vector.New(types.Double)}
-		return func(out *vector.Vector, _ []*vector.Vector, n int) error {
+		return func(out *vector.Vector, args []*vector.Vector, n int) error {
 			drawn[0].Reset()
 			if null {
 				drawn[0].AppendNulls(n)
-			} else if err := draw(drawn[0], nil, n); err != nil {
+			} else if err := draw(drawn[0], args, n); err != nil {
 				return err
 			}
 			return convert(out, drawn, n)

@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/storage/delta"
+	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/sql"
 )
 
@@ -39,7 +40,24 @@ func (r *Runner) changeRows(ctx context.Context, s *sql.Change) (*write, error) 
 		w.Parameters = map[string]string{"predicate": sql.FormatExpr(predicate)}
 	}
 	result, _, err := r.deltaRows(ctx, target, w, rows)
+	if err == nil {
+		result.counts = func() *Rows { return changeCounts(w.Changed, s.Source != nil) }
+	}
 	return result, err
+}
+
+func changeCounts(c delta.Changed, isMerge bool) *Rows {
+	names, counts := []string{"num_affected_rows"}, []any{c.Updated + c.Deleted + c.Inserted}
+	if isMerge {
+		names = append(names, "num_updated_rows", "num_deleted_rows", "num_inserted_rows")
+		counts = append(counts, c.Updated, c.Deleted, c.Inserted)
+	}
+	rows := newRows()
+	for _, name := range names {
+		rows.addColumn(name, types.BigInt)
+	}
+	rows.add(counts...)
+	return rows
 }
 
 // changeTarget returns the Delta table that a statement names, itself or through temporary views.

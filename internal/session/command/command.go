@@ -67,13 +67,13 @@ func (r *Runner) Run(ctx context.Context, stmt sql.Statement) (*Rows, error) {
 	case *sql.DescribeDatabase:
 		return r.describeDatabase(ctx, s)
 	}
+	if IsWrite(stmt) {
+		return r.write(ctx, stmt)
+	}
 	return nil, r.runWithoutResult(ctx, stmt)
 }
 
 func (r *Runner) runWithoutResult(ctx context.Context, stmt sql.Statement) error {
-	if IsWrite(stmt) {
-		return r.write(ctx, stmt)
-	}
 	if name := alteredTable(stmt); name != nil {
 		if target, err := r.Binder.Catalog.DeltaTarget(ctx, name); err != nil {
 			return err

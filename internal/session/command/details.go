@@ -154,7 +154,7 @@ func (r *Runner) withNullability(ctx context.Context, o *catalog.Object) []types
 	}
 	if q, err := r.Binder.Bind(ctx, selectAll(sql.At{}, o.Name())); err == nil && len(q.Columns) == len(columns) {
 		for i, field := range q.Fields() {
-			columns[i].NotNull = field.NotNull
+			columns[i].Type, columns[i].NotNull = field.Type, field.NotNull
 		}
 	}
 	return columns
@@ -180,9 +180,9 @@ func schemaTree(t *types.Type, indent string) string {
 	}
 	switch t.Kind {
 	case types.KindArray:
-		return line("element", t.Elem, " (containsNull = true)")
+		return line("element", t.Elem, fmt.Sprintf(" (containsNull = %t)", !t.ElemNotNull))
 	case types.KindMap:
-		return line("key", t.Key, "") + line("value", t.Elem, " (valueContainsNull = true)")
+		return line("key", t.Key, "") + line("value", t.Elem, fmt.Sprintf(" (valueContainsNull = %t)", !t.ElemNotNull))
 	default:
 		return strings.Join(expr.Map(t.Fields, func(f types.Field) string {
 			return line(f.Name, f.Type, fmt.Sprintf(" (nullable = %t)", !f.NotNull))

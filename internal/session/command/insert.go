@@ -92,16 +92,17 @@ func (r *Runner) insertMode(s *sql.Insert, table *catalog.Object, hasDynamic boo
 	if !s.Overwrite {
 		return catalog.Append, nil
 	}
-	dynamic, err := r.overwritesDynamically(table)
-	if (dynamic || table.Hive) && hasDynamic {
+	dynamic, err := r.overwritesDynamically(s.OverwriteMode, table)
+	if (dynamic || table.Hive && s.OverwriteMode == "") && hasDynamic {
 		return catalog.OverwriteTouched, nil
 	}
 	return catalog.Overwrite, err
 }
 
-// overwritesDynamically reports whether the option, or else the setting, lets an overwrite replace only the partitions that receive rows.
-func (r *Runner) overwritesDynamically(table *catalog.Object) (bool, error) {
-	switch mode := cmp.Or(table.Options[dataset.OptionOverwriteMode], r.Catalog.Settings().Get(settings.KeyOverwriteMode)); {
+// overwritesDynamically reports whether the writer, the option or else the setting lets an overwrite replace
+// only the partitions that receive rows.
+func (r *Runner) overwritesDynamically(chosen string, table *catalog.Object) (bool, error) {
+	switch mode := cmp.Or(chosen, table.Options[dataset.OptionOverwriteMode], r.Catalog.Settings().Get(settings.KeyOverwriteMode)); {
 	case strings.EqualFold(mode, "dynamic"):
 		return true, nil
 	case strings.EqualFold(mode, "static"):

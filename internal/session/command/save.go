@@ -8,7 +8,7 @@ import (
 
 // save serves DataFrameWriter.save, which unlike INSERT OVERWRITE DIRECTORY has modes and partitions.
 func (r *Runner) save(output *catalog.Object, q *binder.Bound, saving *sql.Saving) (*write, error) {
-	dynamic, err := r.overwritesDynamically(output)
+	dynamic, err := r.overwritesDynamically("", output)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type write struct {
 	sink source.Sink
 	// pretend does to a dry run what the write would do to the warehouse. It may be nil.
 	pretend func() error
+	// counts returns what the write has done, if Spark reports that.
+	counts func() *Rows
 }
 
 // IsWrite reports whether a statement stores the rows of a query.
@@ -70,12 +72,15 @@ func (r *Runner) BindQueryOf(ctx context.Context, stmt sql.Statement) (*binder.B
 	return r.Binder.Bind(ctx, sql.QueryOf(stmt))
 }
 
-func (r *Runner) write(ctx context.Context, stmt sql.Statement) error {
+func (r *Runner) write(ctx context.Context, stmt sql.Statement) (*Rows, error) {
 	w, err := r.bindWrite(ctx, stmt)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.runWrite(ctx, w)
+	if err := r.runWrite(ctx, w); err != nil || w.counts == nil {
+		return nil, err
+	}
+	return w.counts(), nil
 }
 
 // multiInsert binds every INSERT before it runs one, so that all read the same rows. As in Spark, each commits by itself.

@@ -140,7 +140,9 @@ func (t *transaction) rewrite(ctx context.Context) error {
 	if c.Operation == "MERGE" {
 		names = [...]string{"numTargetRowsUpdated", "numTargetRowsDeleted", "numTargetRowsInserted", "numTargetRowsCopied"}
 	}
-	for i, n := range []int64{updated, removed - updated, c.metrics["numOutputRows"] - updated, copied} {
+	changed := Changed{Updated: updated, Deleted: removed - updated, Inserted: c.metrics["numOutputRows"] - updated}
+	t.write.Changed = changed
+	for i, n := range []int64{changed.Updated, changed.Deleted, changed.Inserted, copied} {
 		c.metrics[names[i]] = n
 	}
 	c.metrics["numOutputRows"] += copied

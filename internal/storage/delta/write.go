@@ -49,9 +49,13 @@ type Write struct {
 	// MayRepeat lets a Change remove one row several times.
 	MayRepeat bool
 
-	// Written is set by the commit.
+	// Written and, for a Change, Changed are set by the commit.
 	Written source.Written
+	Changed Changed
 }
+
+// Changed counts the rows of a Change.
+type Changed struct{ Updated, Deleted, Inserted int64 }
 
 // Evolve lets the same commit give the table more columns and fields, each after those that it has. The rows then have them all.
 func (w *Write) Evolve(columns []types.Field) (err error) {

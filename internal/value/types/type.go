@@ -62,6 +62,8 @@ type Type struct {
 	// Length and Padded mark a declared VARCHAR(n) or CHAR(n). In a query both are plain strings.
 	Length int
 	Padded bool
+	// ElemNotNull is to Elem what NotNull is to a Field. Neither changes which types are equal.
+	ElemNotNull bool
 }
 
 // Unit is a field of an interval type.
@@ -116,6 +118,13 @@ func ArrayOf(elem *Type) *Type { return &Type{Kind: KindArray, Elem: elem} }
 
 // MapOf returns MAP<key, value>.
 func MapOf(key, value *Type) *Type { return &Type{Kind: KindMap, Key: key, Elem: value} }
+
+// WithElemNotNull returns an array or map type with that mark.
+func (t *Type) WithElemNotNull(notNull bool) *Type {
+	marked := *t
+	marked.ElemNotNull = notNull
+	return &marked
+}
 
 // StructOf returns STRUCT<fields>.
 func StructOf(fields ...Field) *Type { return &Type{Kind: KindStruct, Fields: fields} }
@@ -197,9 +206,9 @@ func (t *Type) Plain() *Type {
 	case KindString:
 		return String
 	case KindArray:
-		return ArrayOf(t.Elem.Plain())
+		return ArrayOf(t.Elem.Plain()).WithElemNotNull(t.ElemNotNull)
 	case KindMap:
-		return MapOf(t.Key.Plain(), t.Elem.Plain())
+		return MapOf(t.Key.Plain(), t.Elem.Plain()).WithElemNotNull(t.ElemNotNull)
 	case KindStruct:
 		fields := slices.Clone(t.Fields)
 		for i := range fields {
