@@ -159,3 +159,14 @@ func TestSlidingPercentile(t *testing.T) {
 			FROM (SELECT id, percentile(id, 0.5) OVER (ORDER BY id ROWS 1000 PRECEDING) AS m FROM range(2000))`, "[2000]")
 	}
 }
+
+func TestGroupsInKeyOrderAreWholeAcrossWorkers(t *testing.T) {
+	s := newSession(t, Options{Threads: 4, MemoryLimit: plentyOfMemory})
+	// No task ends where a group does, and the second query has a group that spans several tasks.
+	wantRow(t, s, `SELECT count(*), min(n), max(n), count_if(total = 49 * k + 21), count_if(size(ids) = 7)
+		FROM (SELECT id div 7 AS k, count(*) AS n, sum(id) AS total, collect_list(id) AS ids FROM range(2100000) GROUP BY 1)`,
+		"[300000,7,7,300000,300000]")
+	wantRow(t, s, `SELECT count(*), max(n), sum(n)
+		FROM (SELECT if(id BETWEEN 500000 AND 999999, 500000, id), count(*) AS n FROM range(2000000) GROUP BY 1)`,
+		"[1500001,500000,2000000]")
+}

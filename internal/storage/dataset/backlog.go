@@ -40,6 +40,22 @@ func (l *backlog) add(b *vector.Batch, rows []uint32) {
 	l.rows += l.tail.Len
 }
 
+// take moves the rows of another backlog behind these.
+func (l *backlog) take(other *backlog) {
+	if other.rows == 0 {
+		return
+	}
+	if l.tail != nil && l.tail.Len > 0 {
+		l.chunks = append(l.chunks, l.tail)
+		l.bytes += l.tail.Size()
+	}
+	l.chunks = append(l.chunks, other.chunks...)
+	l.tail = other.tail
+	l.rows += other.rows
+	l.bytes += other.bytes
+	*other = backlog{}
+}
+
 func (l *backlog) size() int64 {
 	if l.tail == nil {
 		return 0

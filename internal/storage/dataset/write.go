@@ -166,10 +166,7 @@ func (w *Writer) Finish() ([]Staged, error) {
 		first := parts[0]
 		for _, p := range parts[1:] {
 			if p.worker.part == "" && p.file == nil && p.size < maxMergedBytes {
-				_ = p.waiting.drain(func(b *vector.Batch) error { // it cannot fail
-					first.waiting.add(b, nil)
-					return nil
-				})
+				first.waiting.take(&p.waiting)
 			}
 		}
 		for _, p := range parts {

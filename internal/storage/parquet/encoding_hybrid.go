@@ -121,13 +121,15 @@ func (h *hybrid) Read(dst []uint32) (largest uint32) {
 	return largest
 }
 
-// readShortRuns fills the start of dst from repeating runs that have a header of
-// one byte, as sorted and clustered columns do. It returns the rest, which is not empty.
+// A repeating run of less than shortRun values has a header of one byte, with none of the bits in otherHeaders.
+const shortRun, otherHeaders = 64, 0x81
+
+// readShortRuns fills the start of dst from short repeating runs, as sorted and
+// clustered columns have. It returns the rest, which is not empty.
 func (h *hybrid) readShortRuns(dst []uint32, largest uint32) ([]uint32, uint32) {
-	const longest, otherHeaders = 64, 0x81
 	in, size := h.rest, (h.width+7)/8
 	mask := uint32(uint64(1)<<(8*size) - 1)
-	for len(in) > 4 && in[0]&otherHeaders == 0 && len(dst) >= longest {
+	for len(in) > 4 && in[0]&otherHeaders == 0 && len(dst) >= shortRun {
 		n, value := int(in[0]>>1), binary.LittleEndian.Uint32(in[1:])&mask
 		fill(dst, n, value)
 		in, dst = in[1+size:], dst[n:]
@@ -175,6 +177,9 @@ func (h *hybrid) Pick(dst, indexes []uint32, n int) (largest uint32) {
 	dst = dst[:len(indexes)]
 	width, mask := uint(h.width), uint32(uint64(1)<<h.width-1)
 	for i, start := 0, 0; start < n; {
+		if h.left == 0 && h.groups == 0 {
+			i, start, largest = h.pickShortRuns(dst, indexes, i, start, n, largest)
+		}
 		count := h.advance(n - start)
 		for packed, next := h.packed, h.next; i < len(indexes) && int(indexes[i]) < start+count; i++ {
 			value := h.value
@@ -189,6 +194,21 @@ func (h *hybrid) Pick(dst, indexes []uint32, n int) (largest uint32) {
 		start += count
 	}
 	return largest
+}
+
+// pickShortRuns continues Pick, from index i and value start, as readShortRuns continues Read. It stops short of n.
+func (h *hybrid) pickShortRuns(dst, indexes []uint32, i, start, n int, largest uint32) (_, _ int, _ uint32) {
+	in, size := h.rest, (h.width+7)/8
+	mask, at := uint32(uint64(1)<<(8*size)-1), 0
+	for ; at+4 < len(in) && in[at]&otherHeaders == 0 && start+shortRun <= n; at += 1 + size {
+		start += int(in[at] >> 1)
+		for ; i < len(indexes) && int(indexes[i]) < start; i++ {
+			dst[i] = binary.LittleEndian.Uint32(in[at+1:]) & mask
+			largest = max(largest, dst[i])
+		}
+	}
+	h.rest = in[at:]
+	return i, start, largest
 }
 
 // appendHybrid appends values of width bits in the encoding that hybrid reads.

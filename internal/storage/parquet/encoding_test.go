@@ -83,6 +83,38 @@ func TestHybridRoundTrip(t *testing.T) {
 	}
 }
 
+func TestPickAmongShortRuns(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for width := range 33 {
+		var values []uint32
+		var encoded []byte
+		for range 500 {
+			run := slices.Repeat([]uint32{uint32(r.Uint64N(1 << width))}, 8*(1+r.IntN(10)))
+			if r.IntN(10) == 0 && width > 0 {
+				run[0] ^= 1
+				encoded = appendPackedRun(encoded, run, width)
+			} else {
+				run = run[r.IntN(8):]
+				encoded = appendRun(encoded, run[0], len(run), width)
+			}
+			values = append(values, run...)
+		}
+		h := newHybrid(slices.Grow(encoded, padding), width)
+		for len(values) > 0 {
+			n := 1 + r.IntN(min(len(values), 900))
+			var indexes, want []uint32
+			for i := r.IntN(n); i < n; i += 1 + r.IntN(100) {
+				indexes = append(indexes, uint32(i))
+				want = append(want, values[i])
+			}
+			if got := make([]uint32, len(want)); h.Pick(got, indexes, n) != slices.Max(want) || !slices.Equal(got, want) {
+				t.Fatalf("width %d: got %v, want %v", width, got, want)
+			}
+			values = values[n:]
+		}
+	}
+}
+
 func TestDeprecatedBitPacking(t *testing.T) {
 	in := window{Ready: input{0b00000101, 0b00111001, 0b01110111, 0xff}}
 	h, got := newBitPacked(&in, 8, 3), make([]uint32, 8)

@@ -238,8 +238,7 @@ func (t *table) meanWidth(column int, spans []span) float64 {
 	if rows == 0 {
 		return 0
 	}
-	const offsetWidth = 4
-	return max(size/rows, offsetWidth)
+	return max(size/rows, stats.OffsetWidth)
 }
 
 // distinct estimates the number of values from that within row groups. A group

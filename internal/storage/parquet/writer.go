@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -61,8 +62,23 @@ func NewWriter(w io.Writer, fields []types.Field, o source.Options) (source.Writ
 	for _, f := range row.Fields {
 		out.columns = append(out.columns, newShredder(f.Type, levels{}.optional(), &out.leaves))
 	}
+	if closed, ok := closedWriters.Get().(*writer); ok {
+		out.takeBuffers(closed)
+	}
 	out.encoder.write([]byte(magic))
 	return out, out.encoder.err
+}
+
+// closedWriters passes buffers from one file to the next, or each partition of a write would grow its own.
+var closedWriters sync.Pool
+
+func (w *writer) takeBuffers(closed *writer) {
+	w.encoder.dict, w.encoder.page, w.encoder.compressed = closed.encoder.dict, closed.encoder.page, closed.encoder.compressed
+	for i, leaf := range w.leaves[:min(len(w.leaves), len(closed.leaves))] {
+		if empty := closed.leaves[i]; empty.values.Type == leaf.values.Type {
+			leaf.reps, leaf.defs, leaf.values = empty.reps, empty.defs, empty.values
+		}
+	}
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -113,5 +129,11 @@ func (w *writer) Close() error {
 		return err
 	}
 	w.encoder.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+	if w.encoder.err == nil {
+		closedWriters.Put(&writer{encoder: w.encoder, leaves: w.leaves})
+		w.leaves = nil
+		w.encoder = chunkEncoder{err: io.ErrClosedPipe}
+		return nil
+	}
 	return w.encoder.err
 }
