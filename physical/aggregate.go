@@ -174,14 +174,7 @@ func (s partitionedTable) of(partition int) []uint32 {
 // divide ends a table's input and sorts its groups by partition.
 func (t *groupTable) divide(w *worker, level, partitions int) (partitionedTable, error) {
 	t.groups.DropIndex()
-	var hasher hashtable.Hasher
-	keys := t.groups.Keys
-	part := vector.NewBatch(expr.Types(t.keys))
-	targets := vector.Resized([]uint32(nil), t.len())
-	for from := 0; from < keys.Len; from += t.x.BatchSize {
-		part.Slice(keys, from, min(from+t.x.BatchSize, keys.Len))
-		hashtable.Partitions(targets[from:], hasher.Hash(part.Columns, part.Len), level, partitions)
-	}
+	targets := t.groups.Partition(level, partitions)
 	s := partitionedTable{table: t}
 	s.ends, s.grouped = hashtable.GroupBy(nil, nil, targets, vector.Sequence(nil, 0, t.len()), partitions)
 	t.meter.Set(t.size() + int64(4*t.len()))

@@ -34,7 +34,6 @@ type groupTable struct {
 
 	keyIndexes     []int
 	keyColumns     []*vector.Vector
-	selectedKeys   *vector.Batch
 	known          *vector.Batch
 	rows, narrowed []uint32
 }
@@ -55,7 +54,6 @@ const largestTable = 1 << 31
 func (r *aggregation) newTable(spillTo *exchange) *groupTable {
 	input := r.inputs[0].base()
 	t := &groupTable{aggregation: r, spillTo: spillTo, meter: memory.Meter{Account: r.account}, keyIndexes: input.indexes(r.keys)}
-	t.selectedKeys = vector.NewBatch(expr.Types(r.keys))
 	t.known = vector.NewBatch(expr.Types(input.columns))
 	if len(r.keys) > 0 {
 		t.groups = hashtable.NewGroups(expr.Types(r.keys), r.x.Thresholds)
@@ -305,8 +303,7 @@ func (t *groupTable) merge(other *groupTable, groups []uint32) error {
 	for ; len(groups) > 0; groups = groups[min(len(groups), t.x.BatchSize):] {
 		from, to := groups[:min(len(groups), t.x.BatchSize)], []uint32{0}
 		if t.groups != nil {
-			t.selectedKeys.Select(other.groups.Keys, from)
-			to = t.groups.Assign(t.selectedKeys.Columns, len(from))
+			to = t.groups.AssignFrom(other.groups, from)
 			t.grow()
 		}
 		if err := t.mergeStates(other, from, to); err != nil {
@@ -330,6 +327,9 @@ func (t *groupTable) mergeStates(other *groupTable, from, to []uint32) error {
 // absorb takes in all groups of another table, and frees their states.
 func (t *groupTable) absorb(other *groupTable) error {
 	defer other.dropStates()
+	if other.groups != nil {
+		other.groups.DropIndex()
+	}
 	return t.merge(other, vector.Sequence(nil, 0, other.len()))
 }
 

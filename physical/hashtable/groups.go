@@ -26,11 +26,15 @@ type Groups struct {
 	interner interner
 	// unordered is set once the groups are in slots.
 	unordered bool
+	// rehashed is set once a slot may have another hash than its key's.
+	rehashed bool
+	kept     []uint64 // each group's hash, if that is dear and the slots are gone
 
 	ids, added, rows, candidates []uint32
-	hashes                       []uint64
+	hashes, given                []uint64
 	differ                       []bool
-	flat                         []*vector.Vector
+	batch                        []*vector.Vector // the keys at hand
+	selected                     *vector.Batch
 	scratch                      []vector.Vector
 }
 
@@ -40,8 +44,9 @@ const fewestSlots = 256
 func NewGroups(keys []*types.Type, limits *threshold.Set) *Groups {
 	return &Groups{
 		Keys: vector.NewBatch(keys), slots: newSlots(fewestSlots), limits: limits,
-		codes: codeCache{narrow: newNarrowKeys(len(keys))},
-		flat:  make([]*vector.Vector, len(keys)), scratch: make([]vector.Vector, len(keys)),
+		codes:    codeCache{narrow: newNarrowKeys(len(keys))},
+		selected: vector.NewBatch(keys),
+		batch:    make([]*vector.Vector, len(keys)), scratch: make([]vector.Vector, len(keys)),
 	}
 }
 
@@ -50,23 +55,46 @@ func (g *Groups) Reset(groups int) {
 	g.Keys.Reset()
 	g.slots = vector.Extended(g.slots[:0], max(fewestSlots, 2*groups+2))
 	g.Frozen = false
-	g.codes = codeCache{narrow: newNarrowKeys(len(g.flat))}
+	g.codes = codeCache{narrow: newNarrowKeys(len(g.batch))}
 	g.interner = interner{}
 	g.unordered = groups > 0
+	g.rehashed = false
+	g.kept = nil
 }
 
 // DropIndex frees what only Assign needs.
 func (g *Groups) DropIndex() {
+	if g.hasher.lossy && g.unordered && !g.rehashed && g.slots != nil {
+		// The last place takes the free slots.
+		g.kept = vector.Resized(g.kept, g.Keys.Len+1)
+		for i := range g.slots {
+			g.kept[min(g.slots[i].value-1, uint32(g.Keys.Len))] = g.slots[i].hash()
+		}
+	}
 	g.slots = nil
 	g.codes = codeCache{}
 	g.interner = interner{}
+}
+
+// Partition returns which of n partitions each group falls in, as Partitions does for rows. The index must have been dropped.
+func (g *Groups) Partition(level, n int) []uint32 {
+	targets := vector.Resized([]uint32(nil), g.Keys.Len)
+	if g.kept != nil {
+		Partitions(targets, g.kept[:g.Keys.Len], level, n)
+		return targets
+	}
+	for from := 0; from < g.Keys.Len; from += buildStep {
+		g.selected.Slice(g.Keys, from, min(from+buildStep, g.Keys.Len))
+		Partitions(targets[from:], g.hasher.Hash(g.selected.Columns, g.selected.Len), level, n)
+	}
+	return targets
 }
 
 // Size returns the bytes held.
 func (g *Groups) Size() int64 {
 	// Groups in order count the slots that they would need if the order ended.
 	slots := max(cap(g.slots), 2*g.Keys.Len*vector.Bit(!g.unordered && g.slots != nil))
-	return int64(slotSize*slots+4*cap(g.codes.groups)) + g.Keys.Size() + g.interner.size()
+	return int64(slotSize*slots+4*cap(g.codes.groups)+8*cap(g.kept)) + g.Keys.Size() + g.interner.size()
 }
 
 // Assign returns the group of each of the n rows, valid until the next call.
@@ -86,26 +114,60 @@ func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 	return g.assignByHash(keys, n)
 }
 
-func (g *Groups) assignByHash(keys []*vector.Vector, n int) []uint32 {
-	g.ids = vector.Resized(g.ids, n)
-	exact := true
-	for i, key := range keys {
-		g.flat[i] = key.Flat(&g.scratch[i])
-		exact = exact && !key.HasNulls() && !g.Keys.Columns[i].HasNulls()
+// AssignFrom is Assign for the listed groups of a table whose index has been dropped.
+func (g *Groups) AssignFrom(other *Groups, groups []uint32) []uint32 {
+	g.selected.Select(other.Keys, groups)
+	if other.kept == nil {
+		return g.Assign(g.selected.Columns, len(groups))
 	}
+	g.takeKeys(g.selected.Columns, len(groups))
 	if !g.unordered {
-		if len(keys) == 1 && !g.Frozen && g.assignAscending(g.flat[0]) {
+		g.endAscending()
+	}
+	g.hasher.lossy = true
+	g.given = vector.Resized(g.given, len(groups))
+	vector.Gather(g.given, other.kept, groups)
+	return g.assignHashed(g.given)
+}
+
+func (g *Groups) assignByHash(keys []*vector.Vector, n int) []uint32 {
+	g.takeKeys(keys, n)
+	if !g.unordered {
+		if len(keys) == 1 && !g.Frozen && g.assignAscending(g.batch[0]) {
 			return g.ids
 		}
 		g.endAscending()
 	}
-	hashes := g.hasher.Hash(g.flat, n)
+	return g.assignHashed(g.hasher.Hash(g.batch, n))
+}
+
+// takeKeys starts on a batch. Text stays in its dictionary, as most of it is only hashed and compared.
+func (g *Groups) takeKeys(keys []*vector.Vector, n int) {
+	g.ids = vector.Resized(g.ids, n)
+	for i, key := range keys {
+		g.batch[i] = key
+		if key.Dict != nil && (key.Type.Storage() != types.StoreBytes || !nullsFollowCodes(key)) {
+			g.batch[i] = key.Flat(&g.scratch[i])
+		}
+	}
+}
+
+func (g *Groups) assignHashed(hashes []uint64) []uint32 {
+	exact := !g.hasher.lossy
+	for i, key := range g.batch {
+		exact = exact && !key.HasNulls() && !g.Keys.Columns[i].HasNulls()
+	}
 	g.lookUp(g.ids, hashes, nil)
-	if exact && !g.hasher.lossy {
+	if exact {
 		return g.ids
 	}
-	// A row whose key only shares its hash with a group's tries again under the next hash.
-	for g.rows = vector.Sequence(g.rows, 0, n); g.keepMismatches(); {
+	// A row that made its group needs no check. One whose key only shares its hash with a group's tries again under the next hash.
+	g.differ = vector.Extended(g.differ[:0], len(hashes))
+	for _, row := range g.added {
+		g.differ[row] = true
+	}
+	for g.rows = vector.Matching(g.rows, g.differ, false); g.keepMismatches(); {
+		g.rehashed = true
 		g.hashes = g.hashes[:0]
 		g.candidates = vector.Resized(g.candidates, len(g.rows))
 		for _, row := range g.rows {
@@ -122,6 +184,7 @@ func (g *Groups) assignByHash(keys []*vector.Vector, n int) []uint32 {
 
 // lookUp finds or makes the group of each hash. rows, if not nil, are the rows that the hashes belong to.
 func (g *Groups) lookUp(ids []uint32, hashes []uint64, rows []uint32) {
+	g.added = g.added[:0]
 	if g.Frozen {
 		g.slots.find(ids, hashes)
 		for i := range ids {
@@ -129,7 +192,6 @@ func (g *Groups) lookUp(ids []uint32, hashes []uint64, rows []uint32) {
 		}
 		return
 	}
-	g.added = g.added[:0]
 	for from := 0; from < len(hashes); from += warmStep {
 		part := hashes[from:min(from+warmStep, len(hashes))]
 		count := g.Keys.Len + len(g.added)
@@ -150,7 +212,7 @@ func (g *Groups) lookUp(ids []uint32, hashes []uint64, rows []uint32) {
 		vector.Gather(g.added, rows, g.added)
 	}
 	if len(g.added) > 0 {
-		g.Keys.AppendRows(&vector.Batch{Columns: g.flat}, g.added)
+		g.Keys.AppendRows(&vector.Batch{Columns: g.batch}, g.added)
 		for _, key := range g.Keys.Columns {
 			dropNegativeZeros(key, key.Len-len(g.added))
 		}
@@ -206,8 +268,14 @@ func (g *Groups) keepMismatches() bool {
 		vector.Gather(groups, g.ids, g.rows)
 	}
 	g.differ = vector.Extended(g.differ[:0], len(g.rows))
-	for i, key := range g.flat {
-		vector.Differ(g.differ, key, g.rows, g.Keys.Columns[i], groups)
+	for i, key := range g.batch {
+		rows := g.rows
+		if key.Dict != nil {
+			g.added = vector.Resized(g.added, len(rows))
+			vector.Gather(g.added, key.Codes, rows)
+			key, rows = key.Dict, g.added
+		}
+		vector.Differ(g.differ, key, rows, g.Keys.Columns[i], groups)
 	}
 	g.added = vector.Matching(g.added, g.differ, true)
 	vector.Gather(g.rows, g.rows, g.added)

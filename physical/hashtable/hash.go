@@ -129,6 +129,9 @@ func (h *Hasher) wordsOf(v *vector.Vector, column *hashedColumn) []uint64 {
 			h.flatWords(column.entries, v.Dict)
 		}
 		vector.Gather(h.words, column.entries, v.Codes)
+	} else if v.Dict != nil && v.Type.Storage() == types.StoreBytes {
+		vector.WarmText(v.Dict, v.Codes)
+		h.textWords(h.words, v.Dict, v.Codes)
 	} else {
 		h.flatWords(h.words, v.Flat(&column.flat))
 	}
@@ -160,7 +163,7 @@ func (h *Hasher) flatWords(words []uint64, v *vector.Vector) {
 			words[i] = value.Lo + mix(uint64(value.Hi)+h.seed)
 		}
 	case types.StoreBytes:
-		h.textWords(words, v)
+		h.textWords(words, v, nil)
 	default:
 		for i := range words {
 			h.key = vector.AppendKey(h.key[:0], v, i)
@@ -187,11 +190,16 @@ func (h *Hasher) longWord(text []byte) uint64 {
 	return maphash.Bytes(longTextSeeds[h.seed%uint64(len(longTextSeeds))], text)
 }
 
-func (h *Hasher) textWords(words []uint64, v *vector.Vector) {
-	data, offsets, seed := v.Data, v.Offsets[:len(words)+1], mix(h.seed+1)
+// textWords is flatWords for the listed rows of text, or for all if rows is nil.
+func (h *Hasher) textWords(words []uint64, v *vector.Vector, rows []uint32) {
+	data, offsets, seed := v.Data, v.Offsets, mix(h.seed+1)
 	var padded [vector.ShortText]byte
 	for i := range words {
-		from, n := int(offsets[i]), offsets[i+1]-offsets[i]
+		row := i
+		if rows != nil {
+			row = int(rows[i])
+		}
+		from, n := int(offsets[row]), offsets[row+1]-offsets[row]
 		if n > vector.ShortText {
 			words[i] = h.longWord(data[from : from+int(n)])
 			continue

@@ -58,7 +58,7 @@ var TextMasks = func() (masks [ShortText + 1][2]uint64) {
 }()
 
 func differBytes(marks []bool, a *Vector, aRows []uint32, b *Vector, bRows []uint32) {
-	warmText(b, bRows)
+	WarmText(b, bRows)
 	hasNulls := a.HasNulls() || b.HasNulls()
 	x, y := a.Data, b.Data
 	for i, row := range aRows {

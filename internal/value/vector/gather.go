@@ -88,9 +88,9 @@ func Gather[T any](dst, src []T, rows []uint32) {
 	}
 }
 
-// warmText reads the listed rows of a large string vector in loops so short
+// WarmText reads the listed rows of a large string vector in loops so short
 // that many cache misses overlap, which they would not in the loop that follows.
-func warmText(v *Vector, rows []uint32) {
+func WarmText(v *Vector, rows []uint32) {
 	const cached, step = 1 << 20, 512
 	if len(v.Offsets) < cached/16 || len(v.Data) < cached {
 		return
@@ -109,7 +109,7 @@ func warmText(v *Vector, rows []uint32) {
 }
 
 func (v *Vector) gatherBytes(src *Vector, rows []uint32) {
-	warmText(src, rows)
+	WarmText(src, rows)
 	// Short strings are copied as one block, which avoids a call per row.
 	const block = 32
 	v.Offsets = Resized(v.Offsets, v.Len+1+len(rows))
