@@ -57,7 +57,8 @@ func (b *binder) bindFrom(r sql.Relation, f *from) *relation {
 	case *sql.Sample:
 		input := b.bindFrom(r.Input, f)
 		b.noteSample(r, input, f.outer)
-		draw := b.bindCall(&sql.Call{At: r.At, Name: "rand", Operator: true, Args: r.Seed}, &scope{clause: inWhere, input: &relation{node: input.node}})
+		rows := &scope{clause: inWhere, input: &relation{node: input.node}} // the seed sees no columns
+		draw := b.bindCall(&sql.Call{At: r.At, Name: "rand", Operator: true, Args: r.Seed}, rows)
 		input.node = logical.Where(input.node, b.apply("<", r.Pos, draw, &expr.Literal{Of: types.Double, Value: r.Percent / 100}))
 		return input
 	case *sql.Join:

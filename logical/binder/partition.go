@@ -100,7 +100,8 @@ func (b *binder) keepPartitions(n, from logical.Node) {
 // inPartition returns what a call is, given the partitions of its rows.
 func (b *binder) inPartition(call *expr.Call, s *scope) expr.Expr {
 	isID := call.Op() == function.OpPartitionID
-	if b.partitions == nil || s.input == nil || !isID && !(call.Function.TakesPartition && call.IsSequential()) {
+	restarts := call.Function.TakesPartition && call.IsSequential()
+	if b.partitions == nil || s.input == nil || !isID && !restarts {
 		return call
 	}
 	p := b.partitionsOf(s.input.node)

@@ -224,7 +224,8 @@ func (tr trial) checkNullability(t *testing.T, f *function.Function) {
 	if !shape.Type.Equal(tr.bound.Result) {
 		t.Fatalf("the shape is of %s, and the result is %s: %s", shape.Type, tr.bound.Result, tr)
 	}
-	if all, err := tr.run(t, 0, rowsPerTrial); err == nil && shape.NotNull && f.Kind != function.Generator && slices.Contains(all.Nulls, true) {
+	all, err := tr.run(t, 0, rowsPerTrial)
+	if err == nil && shape.NotNull && f.Kind != function.Generator && slices.Contains(all.Nulls, true) {
 		t.Fatalf("never NULL, but is: %s", tr)
 	}
 }
