@@ -38,6 +38,7 @@ var Families = sync.OnceValue(func() []Family {
 		{"Dates and times", append(temporal.Functions(), sessionWindow)},
 		{"Arrays, maps and structs", collection.Functions()},
 		{"JSON and CSV", serde.Functions()},
+		{"XML", serde.XMLFunctions()},
 		{"VARIANT", serde.VariantFunctions()},
 		{"Hashes and encryption", hashing.Functions()},
 		{"Aggregates", slices.Concat(aggregate.Functions(), grouping)},

@@ -8,8 +8,7 @@ type gap struct{ topic, names string }
 var gaps = []gap{
 	{"TIME, which Spark 4.1 also turns off by default", "current_time make_time time time_diff time_trunc to_time try_to_time"},
 	{"Collations", "collate collations"},
-	{"XML", `from_xml schema_of_xml to_xml xpath xpath_boolean xpath_double xpath_float xpath_int xpath_long xpath_number
-		xpath_short xpath_string`},
+	{"XML", "from_xml schema_of_xml to_xml"},
 	{"Avro and Protobuf", "from_avro from_protobuf schema_of_avro to_avro to_protobuf"},
 	{"Geometry", "st_asbinary st_geogfromwkb st_geomfromwkb st_setsrid st_srid"},
 	{"Stored sketches", `approx_top_k_accumulate approx_top_k_combine approx_top_k_estimate count_min_sketch

@@ -1,4 +1,4 @@
-// Package serde holds the functions that read and write JSON and CSV text.
+// Package serde holds the functions that read and write JSON and CSV text, and that query XML.
 package serde
 
 import (
