@@ -144,9 +144,9 @@ func lookUpCodes(ids, groups, codes []uint32) bool {
 	ids = ids[:len(codes)]
 	i, seen := 0, uint32(0)
 	for ; i+4 <= len(codes); i += 4 {
-		four := (*[4]uint32)(codes[i:])
+		four := codes[i : i+4 : i+4]
 		a, b, c, d := groups[four[0]]-1, groups[four[1]]-1, groups[four[2]]-1, groups[four[3]]-1
-		out := (*[4]uint32)(ids[i:])
+		out := ids[i : i+4 : i+4]
 		out[0], out[1], out[2], out[3] = a, b, c, d
 		seen |= a | b | c | d
 	}

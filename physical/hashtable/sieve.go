@@ -64,10 +64,42 @@ func markIntegers[T vector.Integer](marks []bool, f *Filter, values []T) {
 		for i, value := range values {
 			marks[i] = uint64(int64(value)-low) <= span
 		}
+	case isRangeTestSteady(values, low, span):
+		markInBitmap(marks, values, low, bitmap)
 	default:
 		for i, value := range values {
 			at := clamp(uint64(int64(value)-low), span+1)
 			marks[i] = bitmap[at/64]&(1<<(at%64)) != 0
 		}
+	}
+}
+
+// isRangeTestSteady guesses from the first values whether a branch on the range would be predicted.
+func isRangeTestSteady[T vector.Integer](values []T, low int64, span uint64) bool {
+	const sample = 32
+	inside, first := 0, values[:min(sample, len(values))]
+	for _, value := range first {
+		inside += vector.Bit(uint64(int64(value)-low) <= span)
+	}
+	return inside == 0 || inside == len(first)
+}
+
+// markInBitmap lets the check of the bitmap's bounds stand for that of the range, which halves the instructions.
+func markInBitmap[T vector.Integer](marks []bool, values []T, low int64, bitmap []uint64) {
+	has := func(value T) bool {
+		at := uint64(int64(value) - low)
+		return at/64 < uint64(len(bitmap)) && bitmap[at/64]&(1<<(at%64)) != 0
+	}
+	marks = marks[:len(values)]
+	i := 0
+	for ; i+4 <= len(values); i += 4 {
+		v, m := values[i:i+4:i+4], marks[i:i+4:i+4]
+		m[0] = has(v[0])
+		m[1] = has(v[1])
+		m[2] = has(v[2])
+		m[3] = has(v[3])
+	}
+	for ; i < len(values); i++ {
+		marks[i] = has(values[i])
 	}
 }

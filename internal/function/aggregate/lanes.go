@@ -41,7 +41,7 @@ func (a *narrowTotals[T]) addInLanes(groups []uint32, values []T) bool {
 	values = values[:len(groups)]
 	i, tooLarge := 0, int64(0)
 	for ; i+lanes <= len(groups); i += lanes {
-		g, v := (*[lanes]uint32)(groups[i:]), (*[lanes]T)(values[i:])
+		g, v := groups[i:i+lanes:i+lanes], values[i:i+lanes:i+lanes]
 		t.add(g[0], 0, int64(v[0]))
 		t.add(g[1], 1, int64(v[1]))
 		t.add(g[2], 2, int64(v[2]))

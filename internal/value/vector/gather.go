@@ -79,7 +79,7 @@ func Gather[T any](dst, src []T, rows []uint32) {
 	dst = dst[:len(rows)]
 	i := 0
 	for ; i+8 <= len(rows); i += 8 {
-		r, d := (*[8]uint32)(rows[i:]), (*[8]T)(dst[i:])
+		r, d := rows[i:i+8:i+8], dst[i:i+8:i+8]
 		d[0], d[1], d[2], d[3] = src[r[0]], src[r[1]], src[r[2]], src[r[3]]
 		d[4], d[5], d[6], d[7] = src[r[4]], src[r[5]], src[r[6]], src[r[7]]
 	}
