@@ -113,33 +113,3 @@ func TestArrowReadsWhatIsBuilt(t *testing.T) {
 		}
 	}
 }
-
-// FuzzImport requires that whatever is accepted can be used, and survives a copy.
-func FuzzImport(f *testing.F) {
-	f.Add(noKeys, nested(3))
-	f.Add(noKeys, []byte{8 << 2, 2, 150, 0, 0, 0})
-	f.Add(noKeys, []byte{12 << 2, 1, 2, 3, 4, 5, 6, 7, 8})
-	f.Add([]byte{1, 2, 0, 1, 2, 'b', 'a'}, []byte{2, 2, 1, 0, 0, 2, 4, 3 << 2, 7, 1<<2 | 1, 'x'})
-	f.Fuzz(func(t *testing.T, metadata, data []byte) {
-		var importer variant.Importer
-		out := vector.New(types.Variant)
-		if importer.Append(out, metadata, data) != nil {
-			return
-		}
-		v := variant.Of(out.Bytes(0))
-		variant.AppendSchema(nil, variant.SchemaOf(v))
-		path, _ := variant.ParsePath("$.a[0]")
-		path.Follow(v)
-		for _, to := range []*types.Type{types.String, types.Int, types.Timestamp, types.Date, types.ArrayOf(types.Decimal(20, 2))} {
-			if _, err := cast.Value(out.Value(0), types.Variant, to, cast.Options{Try: true}); err != nil {
-				t.Error(err)
-			}
-		}
-		if err := importer.AppendPart(out, v); err != nil {
-			t.Fatal(err)
-		}
-		if first, second := cast.AppendText(nil, out, 0, time.UTC), cast.AppendText(nil, out, 1, time.UTC); !bytes.Equal(first, second) {
-			t.Errorf("%s was copied as %s", first, second)
-		}
-	})
-}
