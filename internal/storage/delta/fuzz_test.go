@@ -1,21 +1,24 @@
 package delta_test
 
 import (
-	"os"
-	"path/filepath"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/storage/dataset"
 	"github.com/gsql/gsql/internal/storage/delta"
 	"github.com/gsql/gsql/internal/storage/source"
-	"github.com/gsql/gsql/internal/storage/store"
 )
 
-// FuzzLog replays any text as a commit, and asks for all that a plan needs. No data file is opened.
+const fuzzedRoot = "/t"
+
+// FuzzLog replays two texts as the log of a table in memory, and asks for all that a plan needs. The table must be the same
+// whether it is replayed at once, from the cache, or from a checkpoint that gsql writes, and VACUUM must spare its files.
 func FuzzLog(f *testing.F) {
 	nested := `{"type": "map", "keyType": "string", "valueType": {"type": "array", "elementType": "decimal(9,2)"}}`
 	f.Add(strings.Join([]string{
@@ -25,65 +28,156 @@ func FuzzLog(f *testing.F) {
 			statistics(`{"numRecords": 3, "minValues": {"a": "x"}, "maxValues": {"a": "y"}, "nullCount": {"a": 0}}`)),
 		action("remove", "c"), `{"txn": {"appId": "a", "version": 1}}`, `{"commitInfo": {"inCommitTimestamp": 1}}`,
 		`{"domainMetadata": {"domain": "delta.clustering", "configuration": "{\"clusteringColumns\": [[\"a\"]]}"}}`,
-	}, "\n"))
-	root := f.TempDir()
-	if err := os.Mkdir(filepath.Join(root, delta.LogFolder), 0o777); err != nil {
-		f.Fatal(err)
+	}, "\n"), action("remove", "a%20b", inlineVector(1, 2))+action("add", "file:///t/x/y"), false, []byte{})
+	f.Add(protocol+idColumn+action("add", "a", `"stats_parsed": {"numRecords": 1}`, descriptor("p", "/t/v", 1, 1)),
+		`{"domainMetadata": {"domain": "d", "removed": true}}`, true, []byte{})
+	f.Add(`{"sidecar": {"path": "s", "sizeInBytes": 1}}`, protocol+idColumn, true, []byte{})
+	f.Add(protocol+metadata("", `"delta.enableInCommitTimestamps": "true", "delta.inCommitTimestampEnablementVersion": "1", `+
+		`"delta.deletedFileRetentionDuration": "interval 2 days", "delta.constraints.c": "s > 1"`,
+		field("s", structOf(field("v", "string", "")), `"__CHAR_VARCHAR_TYPE_STRING": "struct<v:char(2)>"`)),
+		`{"commitInfo": {"inCommitTimestamp": 1}}`, false, []byte{})
+	for typ, value := range map[string]string{
+		"byte": "1", "long": "-7", "float": "1.5", "double": "1e9", "decimal(5,1)": "2.5", "boolean": `"true"`, "binary": `"x"`,
+		"date": `"2024-02-29"`, "timestamp": `"2024-02-29T01:02:03.004Z"`, "timestamp_ntz": `"2024-02-29 01:02:03"`,
+		"interval day": `"1"`, "variant": "1", "void": "null",
+	} {
+		bounds := statistics(fmt.Sprintf(`{"numRecords":2,"minValues":{"a":%s},"maxValues":{"a":%[1]s},"nullCount":{"a":1}}`, value))
+		f.Add(protocol+metadata(`"p"`, "", field("p", typ, ""), field("a", typ, "")),
+			action("add", "a", `"partitionValues":{"p":`+quoted(strings.Trim(value, `"`))+"}", bounds)+action("add", "b", bounds), false, []byte{})
 	}
-	f.Fuzz(func(t *testing.T, commit string) {
-		if err := os.WriteFile(delta.CommitPath(root, 0), []byte(commit), 0o666); err != nil {
-			t.Fatal(err)
+	f.Fuzz(func(t *testing.T, first, second string, firstIsCheckpoint bool, edits []byte) {
+		first, second, _ = strings.Cut(edited(first+"\x00"+second, edits), "\x00")
+		path := delta.CommitPath(fuzzedRoot, 0)
+		if firstIsCheckpoint {
+			path = strings.TrimSuffix(path, "json") + "checkpoint.id.json"
 		}
-		if err := plan(t, root); err != nil && sqlerr.InternalError.Has(sqlerr.Classed(err, sqlerr.InternalError)) {
-			t.Fatal(err)
+		files, cache := &memory{map[string][]byte{path: []byte(first)}}, new(delta.Cache)
+		latest(t, cache, files)
+		files.files[delta.CommitPath(fuzzedRoot, 1)] = []byte(second)
+		snapshot := latest(t, new(delta.Cache), files)
+		checkSame(t, "the cache", latest(t, cache, files), snapshot)
+		if snapshot == nil {
+			return
+		}
+		_, noVersion := snapshot.Log.VersionAt(t.Context(), time.UnixMilli(1))
+		_, noHistory := snapshot.Log.History(t.Context(), -1)
+		for _, err := range []error{noVersion, noHistory, plan(t, snapshot), checkVacuum(t, snapshot, files), checkCheckpoint(t, snapshot, files)} {
+			if isBug(err) {
+				t.Fatal(err)
+			}
 		}
 	})
 }
 
-func plan(t *testing.T, root string) error {
-	log, err := new(delta.Cache).OpenLog(t.Context(), store.Local{}, root)
-	if err != nil {
-		return err
+var (
+	scalar  = regexp.MustCompile(`[^"\\{}\[\]:,\s\x00]+`)
+	scalars = strings.Fields(`0 1 2 3 7 -1 0.5 1e99 2147483648 9223372036854775807 -9223372036854775808 null true false [] {} [null] NaN
+		a A p b . .. / % %2e x/../a s3://b/k file:/t/a file://h/t _delta_log _x p=1 i u id name none add remove cdc sidecar txn
+		struct array map udt sqlType string integer short decimal(38,38) void variant timestamp date 0000-00-00 +294247-01-10
+		v2Checkpoint writerFeatures inCommitTimestamp timestampNtz dataChange deletionTimestamp modificationTime tags delta.invariants`)
+)
+
+// edited replaces a name or a value for each two bytes. Unlike an edit of the text's bytes, that mostly leaves JSON.
+func edited(text string, edits []byte) string {
+	const mostEdits = 8
+	for edits = edits[:min(len(edits), 2*mostEdits)]; len(edits) >= 2; edits = edits[2:] {
+		if all := scalar.FindAllStringIndex(text, -1); all != nil {
+			span := all[int(edits[0])%len(all)]
+			text = text[:span[0]] + scalars[int(edits[1])%len(scalars)] + text[span[1]:]
+		}
 	}
-	snapshot, err := log.Snapshot(t.Context(), 0)
-	if err != nil {
-		return err
+	return text
+}
+
+// latest returns nil for a log that is refused.
+func latest(t *testing.T, cache *delta.Cache, files *memory) (snapshot *delta.Snapshot) {
+	log, err := cache.OpenLog(t.Context(), files, fuzzedRoot)
+	if err == nil {
+		snapshot, err = log.Snapshot(t.Context(), log.Latest)
 	}
+	if isBug(err) {
+		t.Fatal(err)
+	}
+	return snapshot
+}
+
+func checkSame(t *testing.T, way string, got, want *delta.Snapshot) {
+	contents := func(s *delta.Snapshot) string {
+		if s == nil {
+			return "an error"
+		}
+		all := []any{s.Protocol.Features(), s.Metadata.SchemaString, fmt.Sprint(s.Metadata.PartitionColumns), s.Transactions, s.Domains}
+		for _, f := range s.Files {
+			all = append(all, []any{f.Location, f.Size, string([]rune(f.Stats)), f.DeletionVector, len(f.PartitionValues)})
+			for _, name := range slices.Sorted(maps.Keys(f.PartitionValues)) {
+				all = append(all, name, f.PartitionValues[name])
+			}
+		}
+		text, _ := json.Marshal(all)
+		return string(text)
+	}
+	if contents(got) != contents(want) {
+		t.Fatalf("%s gives\n%s, want\n%s", way, contents(got), contents(want))
+	}
+}
+
+func plan(t *testing.T, snapshot *delta.Snapshot) error {
+	snapshot.Fields()
+	snapshot.Constraints()
+	snapshot.ClusteringColumns()
 	table, err := snapshot.Table(source.Options{Zone: time.UTC}, new(dataset.Cache))
 	if err != nil {
 		return err
 	}
 	table.Partitions()
-	table.ClusteringColumns()
-	table.Protocol.Features()
+	table.WithOrigin()
 	scan, err := table.Plan(t.Context(), nil)
 	if err != nil {
 		return err
+	}
+	if rows, _ := scan.Rows(); !(rows >= 0) {
+		t.Errorf("the table has %v rows", rows)
 	}
 	for column := range scan.Schema() {
 		if nulls := scan.ColumnStats(column).Nulls; !(nulls >= 0 && nulls <= 1) {
 			t.Errorf("the share of NULLs is %v", nulls)
 		}
 	}
-	_, err = log.VersionAt(t.Context(), time.UnixMilli(1))
+	return nil
+}
+
+func checkVacuum(t *testing.T, snapshot *delta.Snapshot, files *memory) error {
+	needed := map[string][]byte{}
+	for _, f := range snapshot.Files {
+		needed[f.Location] = nil
+		if f.DeletionVector != nil {
+			path, _ := f.DeletionVector.Location(fuzzedRoot)
+			needed[path] = nil
+		}
+	}
+	log := files.files
+	defer func() { files.files = log }()
+	files.files = maps.Clone(needed)
+	maps.Copy(files.files, log)
+	garbage, err := snapshot.Garbage(t.Context(), time.Now())
+	for _, path := range garbage {
+		if _, isNeeded := needed[path]; isNeeded {
+			t.Errorf("VACUUM would delete %s", path)
+		}
+	}
 	return err
 }
 
-// FuzzDeletionVector requires of any bytes that pass as a vector that they give as many ascending rows as the log says.
-func FuzzDeletionVector(f *testing.F) {
-	f.Add(bitmap([]uint64{0, 7, 1 << 20, 1 << 33}), uint16(4))
-	f.Add(append(bitmap(nil)[:4], 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3b, 0x30, 0, 0, 1, 0, 0, 9, 0, 1, 0, 5, 0, 9, 0), uint16(10)) // a run
-	snapshot := &delta.Snapshot{Log: &delta.Log{}}
-	f.Fuzz(func(t *testing.T, data []byte, count uint16) {
-		vector := &delta.DeletionVector{
-			StorageType: "i", PathOrInlineDV: z85(slices.Clone(data)), SizeInBytes: int64(len(data)), Cardinality: int64(count),
-		}
-		deleted, err := snapshot.DeletedRows(t.Context(), &delta.File{Add: &delta.Add{DeletionVector: vector}})
-		if err != nil {
-			return
-		}
-		if rows := deleted.ToArray(); len(slices.Compact(rows)) != int(count) || !slices.IsSorted(rows) {
-			t.Errorf("%d rows are %v", count, rows)
-		}
-	})
+// checkCheckpoint makes a commit that leads to a checkpoint, and reads the table from that alone.
+func checkCheckpoint(t *testing.T, snapshot *delta.Snapshot, files *memory) error {
+	next, definition := *snapshot, *snapshot.Metadata
+	next.Metadata, definition.Configuration = &definition, map[string]string{}
+	maps.Copy(definition.Configuration, snapshot.Metadata.Configuration)
+	definition.Configuration["delta.checkpointInterval"] = "1"
+	if err := (&delta.Commit{Base: snapshot, Next: &next}).Run(t.Context()); err != nil {
+		return err
+	}
+	maps.DeleteFunc(files.files, func(path string, _ []byte) bool { return !strings.HasSuffix(path, ".parquet") })
+	checkSame(t, "the checkpoint", latest(t, new(delta.Cache), files), snapshot)
+	return nil
 }

@@ -150,6 +150,7 @@ func parseBitmap(data []byte) (rows *roaring64.Bitmap, err error) {
 // checkBitmap fails unless the positions ascend, and returns a copy of them. The library's own
 // check also refuses what is only wasteful, such as the empty buckets that Spark writes.
 func checkBitmap(read *roaring64.Bitmap) (rows *roaring64.Bitmap, err error) {
+	const containerRows = 1 << 16
 	errOrder := errors.New("its positions are out of order")
 	defer func() { // the library trusts the counts in a bitmap
 		if recover() != nil {
@@ -166,7 +167,8 @@ func checkBitmap(read *roaring64.Bitmap) (rows *roaring64.Bitmap, err error) {
 			return rows, nil
 		}
 		for _, position := range positions[:n] {
-			if position < next || position > math.MaxInt64 {
+			// The library's iterator follows a run past the end of its container.
+			if position < next || position > math.MaxInt64 || position%containerRows == 0 && !read.Contains(position) {
 				return nil, errOrder
 			}
 			next = position + 1
