@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,19 +15,21 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function/library"
 	"github.com/gsql/gsql/internal/session/slt"
+	"github.com/gsql/gsql/internal/storage/store/s3/s3test"
+	"github.com/gsql/gsql/internal/storage/store/storetest"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/optimizer"
 	"github.com/gsql/gsql/sql"
 )
 
-// isHarmless reports whether a statement can neither write a file nor name one outside the working folder.
-func isHarmless(text string) bool {
+// onlyReads reports whether a statement is a query, or explains one.
+func onlyReads(text string) bool {
 	parsed, _ := sql.Parse(&sqlerr.Source{Text: text})
 	if explain, ok := parsed.(*sql.Explain); ok {
 		parsed = explain.Statement
 	}
 	_, isQuery := parsed.(*sql.Query)
-	return isQuery && !strings.ContainsAny(text, "`\\") && !strings.Contains(strings.ToLower(text), "identifier")
+	return isQuery
 }
 
 // addSuite seeds f with the short queries of the SQL suite, each after the temporary views that it seems to use.
@@ -45,7 +48,7 @@ func addSuite(f *testing.F) {
 		for i, c := range cases {
 			if view := temporaryView.FindStringSubmatch(c.SQL); view != nil {
 				views[view[1]] = view[1] + view[2] + " AS (" + view[3] + ")"
-			} else if text := withViews(c.SQL, views); i%seedStep == 0 && len(text) < longestFuzzed/2 && isHarmless(text) {
+			} else if text := withViews(c.SQL, views); i%seedStep == 0 && len(text) < longestFuzzed/2 && onlyReads(text) {
 				f.Add(text, uint8(i/seedStep))
 			}
 		}
@@ -84,13 +87,13 @@ func FuzzQuery(f *testing.F) {
 		f.Add("EXPLAIN ANALYZE "+query, uint8(i))
 	}
 	f.Add("SELECT * FROM VALUES (1, 2, 3) t(a, b, c) PIVOT (grouping(a) FOR b IN (2))", uint8(0))
-	dir := f.TempDir()
+	dir, mounts := f.TempDir(), storetest.Confine(f.TempDir())
 	f.Fuzz(func(t *testing.T, text string, variant uint8) {
-		if len(text) > longestFuzzed || !isHarmless(text) {
+		if len(text) > longestFuzzed || !onlyReads(text) {
 			t.Skip()
 		}
 		s := New(Options{
-			Warehouse: dir, TempDir: dir, Threads: 1 + int(variant&1), BatchSize: 3 * int(variant&2), MemoryLimit: 64 << 20,
+			Warehouse: dir, TempDir: dir, Mounts: mounts, Threads: 1 + int(variant&1), BatchSize: 3 * int(variant&2), MemoryLimit: 64 << 20,
 			Optimizer: optimizer.Options{RequiredOnly: variant&12 == 12, AfterRule: checkPlans},
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -123,4 +126,23 @@ func TestMisplacedArgumentsAreUsersErrors(t *testing.T) {
 func isBug(err error) bool {
 	e, ok := errors.AsType[*sqlerr.Error](err)
 	return ok && e.Class == "INTERNAL_ERROR"
+}
+
+func TestFuzzedPathsAreConfined(t *testing.T) {
+	s3test.Start(t)
+	inside, outside := t.TempDir(), filepath.Join(t.TempDir(), "a.csv")
+	for _, path := range []string{filepath.Join(inside, s3test.Bucket, "a.csv"), outside} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte("1"), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := newSession(t, Options{Mounts: storetest.Confine(inside)})
+	for _, root := range []string{"/", "file:///", "s3://", "s3a://"} {
+		mustRun(t, s, "SELECT * FROM read_files('"+root+s3test.Bucket+"/a.csv')")
+	}
+	for _, path := range []string{outside, "fuzz_test.go"} {
+		if _, err := run(t.Context(), s, "SELECT * FROM text.`"+path+"`"); !sqlerr.PathNotFound.Has(err) {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
 }

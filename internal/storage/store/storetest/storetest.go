@@ -17,3 +17,12 @@ func Files(paths ...string) []store.File {
 	}
 	return files
 }
+
+// Confine returns mounts that keep every path outside the warehouse, of the machine or of S3, within a folder.
+func Confine(folder string) []store.Mount {
+	mounts, err := store.NewMounts(map[string]string{"/": folder, "s3:": folder})
+	if err != nil {
+		panic(err)
+	}
+	return mounts
+}
