@@ -114,6 +114,14 @@ func (b *binder) compute(d *dataFrame, input *relation, s *sql.Step, outer *scop
 	return items, aggregates(result.node, input.node)
 }
 
+func (b *binder) computeGroupKeys(d *dataFrame, s *sql.Step, outer *scope) []attribute {
+	keys, grouped := b.compute(d, d.relation, s, outer)
+	if grouped {
+		panic(sqlerr.GroupByAggregate.At(s.Pos, "Rows cannot be grouped by an aggregate."))
+	}
+	return keys
+}
+
 // aggregates reports whether there is an Aggregate on the way from a node down to another.
 func aggregates(from, to logical.Node) bool {
 	for ; from != to; from = logical.Inputs(from)[0] {
@@ -355,7 +363,10 @@ func (b *binder) hintStep(d *dataFrame, s *sql.Step, outer *scope) {
 	if HintKind(s.Hint.Name) != logical.HintPartitioning {
 		return
 	}
-	keys, _ := b.compute(d, d.narrowed(s.Exprs, b.env.Casing), s, outer)
+	keys, grouped := b.compute(d, d.narrowed(s.Exprs, b.env.Casing), s, outer)
+	if grouped {
+		panic(sqlerr.UnsupportedExprForOperator.At(s.Pos, "Rows cannot be partitioned by an aggregate."))
+	}
 	repartition := b.repartition(d.node, []*sql.Hint{s.Hint}, &scope{clause: inOrderBy, input: d.relation}).(*logical.Repartition)
 	repartition.Keys = expr.Map(keys, func(a attribute) *expr.Column { return a.column })
 	b.noteRepartition(repartition, s.ByID, s.Pos)

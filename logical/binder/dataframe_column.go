@@ -202,7 +202,5 @@ func (b *binder) pivotKeys(p *sql.Pivot, mentioned expr.Set, s *scope) []attribu
 	if p.GroupBy == nil {
 		return slices.DeleteFunc(s.input.visible(), func(a attribute) bool { return mentioned[a.column] })
 	}
-	d := &dataFrame{relation: s.input}
-	keys, _ := b.compute(d, s.input, &sql.Step{At: p.At, Input: p.Input, Exprs: p.GroupBy}, s.outer)
-	return keys
+	return b.computeGroupKeys(&dataFrame{relation: s.input}, &sql.Step{At: p.At, Input: p.Input, Exprs: p.GroupBy}, s.outer)
 }

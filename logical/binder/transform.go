@@ -3,7 +3,6 @@ package binder
 import (
 	"slices"
 
-	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/storage/memory"
@@ -35,10 +34,7 @@ func (b *binder) transformRows(d *dataFrame, s *sql.Step, outer *scope) {
 		node.Order = orderOf(d.node)
 	}
 	if len(s.Exprs) > 0 {
-		var aggregated bool
-		if keys, aggregated = b.compute(d, d.relation, s, outer); aggregated {
-			panic(sqlerr.GroupByAggregate.At(s.Pos, "Rows cannot be grouped by an aggregate."))
-		}
+		keys = b.computeGroupKeys(d, s, outer)
 		node.Keys = expr.Map(keys, func(a attribute) *expr.Column { return a.column })
 		checkComparable(slices.DeleteFunc(slices.Clone(node.Keys), func(c *expr.Column) bool { return !c.Of.Contains(types.KindVariant) }), s.Pos)
 	}

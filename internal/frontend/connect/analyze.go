@@ -94,7 +94,7 @@ func (t *translator) explain(r *pb.AnalyzePlanRequest_Explain) string {
 	}
 	q := queryOf(t.relation(r.Plan.GetRoot()))
 	st := t.prepare(&sql.Explain{At: q.At, Mode: mode, Statement: q}, expr.Params{})
-	plan := strings.ToValidUTF8(string(t.collect(st).Columns[0].Bytes(0)), "\uFFFD")
+	plan := string(t.collect(st).Columns[0].Bytes(0))
 	if kept := t.cacheOf(r.Plan.GetRoot()); kept != nil {
 		plan = strings.Replace(plan, physicalHeading, physicalHeading+t.describeCache(kept), 1)
 	}

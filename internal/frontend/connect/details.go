@@ -1,8 +1,6 @@
 package connect
 
 import (
-	"strings"
-
 	"github.com/google/uuid"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -24,7 +22,7 @@ func (c *client) statusWithDetails(err error) error {
 	if len(message) > longest {
 		message = message[:longest/2] + "..." + message[len(message)-longest/2:]
 	}
-	failure := longFailure{uuid.NewString(), strings.ToValidUTF8(message, "?")}
+	failure := longFailure{uuid.NewString(), message}
 	c.locked(func() { c.failures = append(c.failures[max(0, len(c.failures)+1-mostKept):], failure) })
 	return statusWithID(err, failure.id)
 }

@@ -3,7 +3,6 @@ package connect
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -105,7 +104,7 @@ func encodeValue(v *vector.Vector, i int) *pb.Expression_Literal {
 	case v.IsNull(i):
 		l.LiteralType = &pb.Expression_Literal_Null{Null: encodeType(t)}
 	case t.Kind == types.KindString:
-		l.LiteralType = &pb.Expression_Literal_String_{String_: strings.ToValidUTF8(string(v.Bytes(i)), "\uFFFD")}
+		l.LiteralType = &pb.Expression_Literal_String_{String_: string(v.Bytes(i))}
 	case t.Kind == types.KindBinary:
 		l.LiteralType = &pb.Expression_Literal_Binary{Binary: slices.Clone(v.Bytes(i))}
 	case t.Kind == types.KindDayTime:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/gsql/gsql/catalog"
@@ -111,6 +112,7 @@ func decodeRows(stream []byte) *blob {
 	const batchRows = 64 << 10
 	b := &blob{}
 	err := attempt(func() {
+		checkStream(stream)
 		r := must(ipc.NewReader(bytes.NewReader(stream)))
 		defer r.Release()
 		b.fields = must(arrowconv.Fields(r.Schema()))
@@ -118,6 +120,7 @@ func decodeRows(stream []byte) *blob {
 			b.fields[i].NotNull = !r.Schema().Field(i).Nullable
 		}
 		for r.Next() {
+			mustDo(array.ValidateRecordFull(r.RecordBatch()))
 			rows := must(arrowconv.Batch(b.fields, r.RecordBatch()))
 			if last := len(b.batches) - 1; last >= 0 && b.batches[last].Len+rows.Len <= batchRows {
 				b.batches[last].AppendRange(rows, 0, rows.Len)
@@ -128,7 +131,7 @@ func decodeRows(stream []byte) *blob {
 		mustDo(r.Err())
 	})
 	if sqlerr.InternalError.Has(err) {
-		panic(invalid("Local data is not a valid Arrow stream."))
+		panic(badStream())
 	}
 	return must(b, err)
 }

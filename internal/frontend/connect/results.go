@@ -28,7 +28,9 @@ type results struct {
 
 func newResults(fields []types.Field, zone *time.Location, respond func(*pb.ExecutePlanResponse)) *results {
 	respond(&pb.ExecutePlanResponse{Schema: encodeType(types.StructOf(fields...))})
-	distinct := expr.Map(fields, func(f types.Field) types.Field { return types.Field{Name: f.Name, Type: withDistinctNames(f.Type)} })
+	distinct := expr.Map(fields, func(f types.Field) types.Field {
+		return types.Field{Name: validText(f.Name), Type: withDistinctNames(f.Type)}
+	})
 	return &results{schema: arrowconv.SchemaIn(distinct, zone), respond: respond, waiting: vector.NewBatch(typesOf(fields))}
 }
 
@@ -49,7 +51,7 @@ func withDistinctNames(t *types.Type) *types.Type {
 		total[f.Name]++
 	}
 	changed.Fields = expr.Map(t.Fields, func(f types.Field) types.Field {
-		name := f.Name
+		name := validText(f.Name)
 		if total[f.Name] > 1 {
 			name += "_" + strconv.Itoa(seen[f.Name])
 		}

@@ -205,4 +205,7 @@ func method[T any, R request[T]](s *Server, handle func(*call, R)) func(grpc.Ser
 	}
 }
 
-func (c *call) send(response proto.Message) { mustDo(c.stream.SendMsg(response)) }
+func (c *call) send(response proto.Message) {
+	mendText(response.ProtoReflect())
+	mustDo(c.stream.SendMsg(response))
+}
