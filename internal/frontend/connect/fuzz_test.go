@@ -78,8 +78,9 @@ func newSandbox(t testing.TB) *sandbox {
 	for _, format := range []string{"parquet", "delta"} {
 		setUp.do(parse("CREATE TABLE " + format + "_table USING " + format + " AS SELECT 1 a, 'x' s"))
 	}
-	st := setUp.prepare(parse("FROM VALUES (1, 1D, 'x', 1.5, array(1), map('k', 1), named_struct('x', DATE '2024-02-29')), "+
-		"(2, 2D, 'y', NULL, array(), NULL, NULL), (NULL, NULL, NULL, 0, NULL, map(), NULL) t(a, b, s, d, l, m, r) SELECT *"), expr.Params{})
+	st := setUp.prepare(parse("FROM VALUES (1, 1D, 'x', 1.5, array(1), map('k', 1), named_struct('x', DATE '2024-02-29'), map('k', NULL)), "+
+		"(2, 2D, 'y', NULL, array(), NULL, NULL, map()), (NULL, NULL, NULL, 0, NULL, map(), NULL, NULL) "+
+		"t(a, b, s, d, l, m, r, n) SELECT *"), expr.Params{})
 	box.rows = encodeRows(arrowconv.Schema(st.Fields), setUp.collect(st))
 	return box
 }

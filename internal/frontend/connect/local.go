@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/gsql/gsql/catalog"
@@ -120,7 +119,7 @@ func decodeRows(stream []byte) *blob {
 			b.fields[i].NotNull = !r.Schema().Field(i).Nullable
 		}
 		for r.Next() {
-			mustDo(array.ValidateRecordFull(r.RecordBatch()))
+			checkColumns(b.fields, r.RecordBatch())
 			rows := must(arrowconv.Batch(b.fields, r.RecordBatch()))
 			if last := len(b.batches) - 1; last >= 0 && b.batches[last].Len+rows.Len <= batchRows {
 				b.batches[last].AppendRange(rows, 0, rows.Len)

@@ -4,9 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
+	"github.com/gsql/gsql/internal/value/types"
 )
 
 func badStream() *sqlerr.Error { return invalid("Local data is not a valid Arrow stream.") }
@@ -51,6 +54,16 @@ func checkStream(stream []byte) {
 			c.batch(header)
 		}
 		stream = rest[message.GetInt64Slot(slot(messageBodySize), 0):]
+	}
+}
+
+// checkColumns holds lengths and offsets against the buffers.
+func checkColumns(fields []types.Field, rows arrow.RecordBatch) {
+	for i, f := range fields {
+		// arrow-go's check refuses every array of the null type that its reader makes.
+		if !f.Type.Contains(types.KindNull) && array.ValidateFull(rows.Column(i)) != nil || int64(rows.Column(i).Len()) != rows.NumRows() {
+			panic(badStream())
+		}
 	}
 }
 

@@ -6,7 +6,17 @@ import (
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/value/arrowconv"
+	"github.com/gsql/gsql/internal/value/types"
+	"github.com/gsql/gsql/internal/value/vector"
 )
+
+func TestLocalDataOfTheNullType(t *testing.T) {
+	fields := []types.Field{{Name: "a", Type: types.Null}, {Name: "b", Type: types.ArrayOf(types.Null)}}
+	rows := &vector.Batch{Len: 1, Columns: []*vector.Vector{vector.Of(types.Null, nil), vector.Of(fields[1].Type, []any{nil})}}
+	if got := decodeRows(encodeRows(arrowconv.Schema(fields), rows)); got.batches[0].Len != 1 {
+		t.Errorf("got %d rows", got.batches[0].Len)
+	}
+}
 
 // A count that is too high must be refused before memory is taken for it, and rows that pass must be of use.
 func TestDamagedLocalData(t *testing.T) {
