@@ -68,7 +68,9 @@ func newSandbox(t testing.TB) *sandbox {
 	mustDo(os.WriteFile(filepath.Join(files, "a.csv"), []byte("1\n"), 0o666))
 	o := Options{
 		Token: testToken, Found: func(check.Finding) {}, Ran: func(profile.Statement) {},
-		Session: session.Options{Warehouse: t.TempDir(), TempDir: t.TempDir(), Mounts: storetest.Confine(files), Threads: 1, MemoryLimit: 64 << 20},
+		Session: session.Options{
+			Warehouse: t.TempDir(), TempDir: t.TempDir(), Mounts: storetest.Confine(files), Threads: 1, MemoryLimit: 64 << 20,
+		},
 	}
 	box := &sandbox{running: must(NewServer(o))}
 	o.Session.DryRun = true

@@ -24,11 +24,12 @@ func FuzzLog(f *testing.F) {
 	f.Add(strings.Join([]string{
 		protocol, metadata(`"p"`, `"delta.columnMapping.mode": "id"`,
 			mapped("p", "date", "p", 1), mapped("a", "string", "a", 2), mapped("m", nested, "m", 3)),
-		action("add", "a%20b", `"partitionValues": {"p": "2024-01-01"}`, inlineVector(1, 2),
+		action("add", "a%20b.parquet", `"partitionValues": {"p": "2024-01-01"}`, inlineVector(1, 2),
 			statistics(`{"numRecords": 3, "minValues": {"a": "x"}, "maxValues": {"a": "y"}, "nullCount": {"a": 0}}`)),
 		action("remove", "c"), `{"txn": {"appId": "a", "version": 1}}`, `{"commitInfo": {"inCommitTimestamp": 1}}`,
 		`{"domainMetadata": {"domain": "delta.clustering", "configuration": "{\"clusteringColumns\": [[\"a\"]]}"}}`,
-	}, "\n"), action("remove", "a%20b", inlineVector(1, 2))+action("add", "file:///t/x/y"), false, []byte{})
+	}, "\n"),
+		action("remove", "a%20b.parquet", inlineVector(1, 2))+action("add", "file:///t/x/y.parquet"), false, []byte{})
 	f.Add(protocol+idColumn+action("add", "a", `"stats_parsed": {"numRecords": 1}`, descriptor("p", "/t/v", 1, 1)),
 		`{"domainMetadata": {"domain": "d", "removed": true}}`, true, []byte{})
 	f.Add(`{"sidecar": {"path": "s", "sizeInBytes": 1}}`, protocol+idColumn, true, []byte{})
@@ -43,7 +44,7 @@ func FuzzLog(f *testing.F) {
 	} {
 		bounds := statistics(fmt.Sprintf(`{"numRecords":2,"minValues":{"a":%s},"maxValues":{"a":%[1]s},"nullCount":{"a":1}}`, value))
 		f.Add(protocol+metadata(`"p"`, "", field("p", typ, ""), field("a", typ, "")),
-			action("add", "a", `"partitionValues":{"p":`+quoted(strings.Trim(value, `"`))+"}", bounds)+action("add", "b", bounds), false, []byte{})
+			action("add", "a", `"partitionValues":{"p":`+quoted(strings.Trim(value, `"`))+"}", bounds)+action("add", "p=1/b.parquet", bounds), false, []byte{})
 	}
 	f.Fuzz(func(t *testing.T, first, second string, firstIsCheckpoint bool, edits []byte) {
 		first, second, _ = strings.Cut(edited(first+"\x00"+second, edits), "\x00")
@@ -61,7 +62,9 @@ func FuzzLog(f *testing.F) {
 		}
 		_, noVersion := snapshot.Log.VersionAt(t.Context(), time.UnixMilli(1))
 		_, noHistory := snapshot.Log.History(t.Context(), -1)
-		for _, err := range []error{noVersion, noHistory, plan(t, snapshot), checkVacuum(t, snapshot, files), checkCheckpoint(t, snapshot, files)} {
+		for _, err := range []error{
+			noVersion, noHistory, plan(t, snapshot), checkVacuum(t, snapshot, files), checkCheckpoint(t, snapshot, files),
+		} {
 			if isBug(err) {
 				t.Fatal(err)
 			}
@@ -72,7 +75,7 @@ func FuzzLog(f *testing.F) {
 var (
 	scalar  = regexp.MustCompile(`[^"\\{}\[\]:,\s\x00]+`)
 	scalars = strings.Fields(`0 1 2 3 7 -1 0.5 1e99 2147483648 9223372036854775807 -9223372036854775808 null true false [] {} [null] NaN
-		a A p b . .. / % %2e x/../a s3://b/k file:/t/a file://h/t _delta_log _x p=1 i u id name none add remove cdc sidecar txn
+		a A p b . .. / % %2e x/../a.parquet s3://b/k /t/a.parquet file://h/t _delta_log _x p=1 i u id name none add remove cdc sidecar txn
 		struct array map udt sqlType string integer short decimal(38,38) void variant timestamp date 0000-00-00 +294247-01-10
 		v2Checkpoint writerFeatures inCommitTimestamp timestampNtz dataChange deletionTimestamp modificationTime tags delta.invariants`)
 )
@@ -178,6 +181,18 @@ func checkCheckpoint(t *testing.T, snapshot *delta.Snapshot, files *memory) erro
 		return err
 	}
 	maps.DeleteFunc(files.files, func(path string, _ []byte) bool { return !strings.HasSuffix(path, ".parquet") })
-	checkSame(t, "the checkpoint", latest(t, new(delta.Cache), files), snapshot)
+	if len(files.files) > 0 {
+		checkSame(t, "the checkpoint", latest(t, new(delta.Cache), files), snapshot)
+	}
 	return nil
+}
+
+func TestCheckpointCutsNoNumberShort(t *testing.T) {
+	for size, checkpoints := range map[int]int{1<<31 - 1: 1, 1 << 31: 0} {
+		commit := protocol + idColumn + action("add", "a", descriptor("p", "v", size, 1))
+		files := &memory{map[string][]byte{delta.CommitPath(fuzzedRoot, 0): []byte(commit)}}
+		if err := checkCheckpoint(t, latest(t, new(delta.Cache), files), files); err != nil || len(files.files) != checkpoints {
+			t.Errorf("a vector of %d bytes: %d checkpoints (%v)", size, len(files.files), err)
+		}
+	}
 }

@@ -66,8 +66,8 @@ func FuzzDeletionVector(f *testing.F) {
 
 // oneRun returns a vector whose only container has one run of rows.
 func oneRun(first, rows uint16) []byte {
-	data := append(bitmap(nil)[:4], 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3b, 0x30, 0, 0, 1)
-	data, _ = binary.Append(data, binary.LittleEndian, []uint16{0, rows - 1, 1, first, rows - 1})
+	header := slices.Concat(bitmap(nil)[:4], []byte{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3b, 0x30, 0, 0, 1})
+	data, _ := binary.Append(header, binary.LittleEndian, []uint16{0, rows - 1, 1, first, rows - 1})
 	return data
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/storage/parquet"
 	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/storage/store"
@@ -113,7 +114,8 @@ func checkpointType(isV2 bool) *types.Type {
 }
 
 // encodeCheckpoint takes each action through its JSON form, as readParquetActions does.
-func encodeCheckpoint(actions []any, row *types.Type) ([]byte, error) {
+func encodeCheckpoint(actions []any, row *types.Type) (_ []byte, err error) {
+	defer sqlerr.Recover(&err)
 	const batchRows = 1024
 	var file bytes.Buffer
 	w, err := parquet.NewWriter(&file, row.Fields, source.Options{})
@@ -143,10 +145,13 @@ func box(decoded any, t *types.Type) any {
 	switch value := decoded.(type) {
 	case json.Number:
 		n, _ := value.Int64() // it was written from one
-		if t.Kind == types.KindInt {
-			return int32(n)
+		if t.Kind != types.KindInt {
+			return n
 		}
-		return n
+		if n != int64(int32(n)) {
+			panic(sqlerr.TaskWriteFailed.New("The log has the number %d where a checkpoint holds an INT.", n))
+		}
+		return int32(n)
 	case []any:
 		for _, element := range value {
 			boxed = append(boxed, box(element, t.Elem))
