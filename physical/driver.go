@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/internal/base/machine"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/spool"
@@ -73,6 +74,7 @@ func (x *driver) startEarly(p *pipeline) *earlyRun {
 	x.early[p] = run
 	go func() {
 		defer close(run.done)
+		machine.GrowStack()
 		run.state, run.err = run.driver.filled(p.sink.(breaker))
 	}()
 	return run

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gsql/gsql/internal/base/machine"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 )
 
@@ -76,7 +77,10 @@ func (x *driver) parallelOn(workers int, n *node, tasks int, run func(w *worker,
 	}
 	var group sync.WaitGroup
 	for _, w := range x.workers[1:max(1, min(tasks, workers))] {
-		group.Go(func() { work(w) })
+		group.Go(func() {
+			machine.GrowStack()
+			work(w)
+		})
 	}
 	work(x.workers[0])
 	group.Wait()

@@ -4,6 +4,7 @@ package interrupt
 import (
 	"context"
 
+	"github.com/gsql/gsql/internal/base/machine"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 )
 
@@ -16,6 +17,7 @@ func Do[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	go func() {
 		defer close(done)
 		defer sqlerr.Recover(&err)
+		machine.GrowStack()
 		result, err = work()
 	}()
 	select {

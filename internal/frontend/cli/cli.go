@@ -15,11 +15,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gsql/gsql"
+	"github.com/gsql/gsql/internal/base/machine"
 	"github.com/gsql/gsql/internal/frontend/collector"
 	"github.com/gsql/gsql/internal/frontend/output"
 	"github.com/gsql/gsql/internal/frontend/remote"
 	"github.com/gsql/gsql/internal/frontend/repl"
 	"github.com/gsql/gsql/internal/frontend/shell"
+	"github.com/gsql/gsql/internal/function/library"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
@@ -34,6 +36,8 @@ const (
 
 // Main runs the command and returns its exit status.
 func Main(args []string) int {
+	machine.GrowStack()
+	go library.Prepare()
 	// A write to a closed pipe must fail rather than kill, or spill files would stay.
 	signal.Ignore(syscall.SIGPIPE)
 	c, err := parseArgs(args)

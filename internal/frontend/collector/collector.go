@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
+	"github.com/gsql/gsql/internal/base/machine"
 	_ "github.com/gsql/gsql/internal/frontend/collector/firstheap" // its init is all it does
 )
 
@@ -25,6 +26,7 @@ const (
 func init() {
 	runtime.MemProfileRate = 0
 	pace(0)
+	go machine.DefaultMemoryLimit() // which reads several files once, and is then at hand for Limit
 }
 
 // Limit makes limit bound the whole process.

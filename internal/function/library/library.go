@@ -79,6 +79,9 @@ var byOp = sync.OnceValue(func() map[function.Op]*function.Function {
 	return index
 })
 
+// Prepare builds the table, which its first use would otherwise wait for.
+func Prepare() { byOp() }
+
 // Of returns the function that has an op.
 func Of(op function.Op) *function.Function { return byOp()[op] }
 
