@@ -53,3 +53,13 @@ func unpackBits(dst, src []byte, flip byte) {
 		unpackBitsGo(dst, src, flip)
 	}
 }
+
+//go:noescape
+func expandRunsAVX2(dst []uint32, in []byte, size int) (filled, used int, largest uint32)
+
+func expandRuns(dst []uint32, in []byte, size int) (filled, used int, largest uint32) {
+	if cpu.X86.HasAVX2 {
+		return expandRunsAVX2(dst, in, size)
+	}
+	return expandRunsGo(dst, in, size)
+}

@@ -1,3 +1,4 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 DATA lanes<>+0(SB)/8, $0x0000000100000000
@@ -153,5 +154,60 @@ word:
 	JMP          word
 
 done:
+	VZEROUPPER
+	RET
+
+// func expandRunsAVX2(dst []uint32, in []byte, size int) (filled, used int, largest uint32)
+TEXT ·expandRunsAVX2(SB), NOSPLIT, $0-76
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         dst_len+8(FP), R8
+	SUBQ         $const_shortRun, R8
+	MOVQ         in_base+24(FP), SI
+	MOVQ         in_len+32(FP), R9
+	SUBQ         $4, R9
+	MOVQ         size+48(FP), R10
+	LEAQ         (R10*8), CX
+	MOVL         $1, AX
+	SHLQ         CX, AX
+	DECQ         AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1              // mask
+	VPXOR        X2, X2, X2          // largest
+	INCQ         R10
+	XORL         CX, CX
+	XORL         DX, DX
+
+run:
+	CMPQ         DX, R9
+	JGE          done
+	CMPQ         CX, R8
+	JGT          done
+	MOVBLZX      (SI)(DX*1), AX
+	TESTB        $const_otherHeaders, AL
+	JNE          done
+	VPBROADCASTD 1(SI)(DX*1), Y0
+	VPAND        Y1, Y0, Y0
+	VPMAXUD      X0, X2, X2
+	LEAQ         (DI)(CX*4), BX
+	VMOVDQU      Y0, (BX)
+	VMOVDQU      Y0, 32(BX)
+	SHRL         $1, AX
+	ADDQ         AX, CX
+	ADDQ         R10, DX
+	CMPL         AX, $16
+	JBE          run
+	VMOVDQU      Y0, 64(BX)
+	VMOVDQU      Y0, 96(BX)
+	VMOVDQU      Y0, 128(BX)
+	VMOVDQU      Y0, 160(BX)
+	VMOVDQU      Y0, 192(BX)
+	VMOVDQU      Y0, 224(BX)
+	JMP          run
+
+done:
+	MOVQ  CX, filled+56(FP)
+	MOVQ  DX, used+64(FP)
+	VMOVD X2, AX
+	MOVL  AX, largest+72(FP)
 	VZEROUPPER
 	RET

@@ -127,16 +127,21 @@ const shortRun, otherHeaders = 64, 0x81
 // readShortRuns fills the start of dst from short repeating runs, as sorted and
 // clustered columns have. It returns the rest, which is not empty.
 func (h *hybrid) readShortRuns(dst []uint32, largest uint32) ([]uint32, uint32) {
-	in, size := h.rest, (h.width+7)/8
+	filled, used, most := expandRuns(dst, h.rest, (h.width+7)/8)
+	h.rest = h.rest[used:]
+	return dst[filled:], max(largest, most)
+}
+
+// expandRunsGo is readShortRuns for values of size bytes.
+func expandRunsGo(dst []uint32, in []byte, size int) (filled, used int, largest uint32) {
 	mask := uint32(uint64(1)<<(8*size) - 1)
-	for len(in) > 4 && in[0]&otherHeaders == 0 && len(dst) >= shortRun {
-		n, value := int(in[0]>>1), binary.LittleEndian.Uint32(in[1:])&mask
-		fill(dst, n, value)
-		in, dst = in[1+size:], dst[n:]
+	for ; used+4 < len(in) && in[used]&otherHeaders == 0 && filled+shortRun <= len(dst); used += 1 + size {
+		n, value := int(in[used]>>1), binary.LittleEndian.Uint32(in[used+1:])&mask
+		fill(dst[filled:], n, value)
+		filled += n
 		largest = max(largest, value)
 	}
-	h.rest = in
-	return dst, largest
+	return filled, used, largest
 }
 
 // fill sets the first n of dst, and maybe more: short runs are common, and one

@@ -115,6 +115,27 @@ func TestPickAmongShortRuns(t *testing.T) {
 	}
 }
 
+func TestExpandRunsAgreesWithGo(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for range 2000 {
+		size, in := r.IntN(5), make([]byte, r.IntN(200))
+		for i := range in {
+			in[i] = byte(r.Uint32())
+			if i%(1+size) == 0 && r.IntN(30) > 0 {
+				in[i] &^= otherHeaders
+			}
+		}
+		const guard = 64
+		n := r.IntN(900)
+		got, want := make([]uint32, n+guard), make([]uint32, n)
+		filled, used, largest := expandRuns(got[:n], in, size)
+		wantFilled, wantUsed, wantLargest := expandRunsGo(want, in, size)
+		if used != wantUsed || largest != wantLargest || !slices.Equal(got[:filled], want[:wantFilled]) || slices.Max(got[n:]) != 0 {
+			t.Fatalf("runs of %d bytes in %v were expanded wrongly", size, in)
+		}
+	}
+}
+
 func TestDeprecatedBitPacking(t *testing.T) {
 	in := window{Ready: input{0b00000101, 0b00111001, 0b01110111, 0xff}}
 	h, got := newBitPacked(&in, 8, 3), make([]uint32, 8)

@@ -62,10 +62,10 @@ func (c *cursor) readPiece(n int, rows []uint32) *vector.Vector {
 	switch {
 	case present == n:
 		return c.values.read(n, rows, nil)
-	case rows == nil:
+	case rows == nil || c.values.encoded && present > 0 && sparseShare*len(rows) >= n:
 		nulls := c.newNulls(n)
 		c.presence.Unpack(c.nulls, 1)
-		return c.values.readSpread(present, nulls)
+		return c.values.readSpread(present, nulls, rows)
 	}
 	nulls := c.newNulls(len(rows))
 	c.indexes = vector.Resized(c.indexes[:0], len(rows))

@@ -98,7 +98,7 @@ func (c *cursor) readSlots(out *vector.Vector, n int) {
 	}
 	c.allPresent = c.allPresent && present == n
 	if present < slots {
-		out.AppendAll(c.values.readSpread(present, c.slotNulls[:slots]))
+		out.AppendAll(c.values.readSpread(present, c.slotNulls[:slots], nil))
 	} else {
 		out.AppendAll(c.values.read(present, nil, nil))
 	}

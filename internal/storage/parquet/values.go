@@ -129,10 +129,16 @@ func (d *valueDecoder) read(n int, picks []uint32, nulls []bool) *vector.Vector 
 }
 
 // readSpread passes n values and returns them in the rows that nulls does not mark.
-func (d *valueDecoder) readSpread(n int, nulls []bool) *vector.Vector {
+// If there are codes, rows may list the ones that are wanted.
+func (d *valueDecoder) readSpread(n int, nulls []bool, rows []uint32) *vector.Vector {
 	d.spread = vector.Resized(d.spread[:0], len(nulls))
 	if d.encoded && n > 0 {
 		spreadOverNulls(d.spread, d.readCodes(n, nil), nulls)
+		if rows != nil { // they ascend, so nothing is overwritten before it is read
+			vector.Gather(d.spread, d.spread, rows)
+			vector.Gather(nulls, nulls, rows)
+			d.spread, nulls = d.spread[:len(rows)], nulls[:len(rows)]
+		}
 		d.lookUp(d.spread)
 		d.result.Nulls = nulls
 		return d.result
