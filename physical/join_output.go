@@ -76,8 +76,9 @@ func (c *pairColumn) encode(t *joinTable, rows []uint32, padded bool) *vector.Ve
 	c.encoded = vector.Vector{Type: source.Type, Len: len(rows), Dict: source, DictID: t.dictIDs[c.build], Codes: rows}
 	if form := t.narrowed[c.build].after(len(rows), source, t.limits); form != nil {
 		c.codes = vector.Resized(c.codes, len(rows))
+		codes, byRow := c.codes[:len(rows)], form.codes
 		for i, row := range rows {
-			c.codes[i] = uint32(form.codes[row])
+			codes[i] = uint32(byRow[row])
 		}
 		c.encoded.Dict = form.values
 		c.encoded.DictID = form.id

@@ -25,7 +25,11 @@ func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) 
 func ASCIIPrefix(s string) int {
 	b := Bytes(s)
 	word := binary.LittleEndian
-	for len(b) >= 32 && (word.Uint64(b)|word.Uint64(b[8:])|word.Uint64(b[16:])|word.Uint64(b[24:]))&HighBits == 0 {
+	four := func(b []byte) uint64 { return word.Uint64(b) | word.Uint64(b[8:]) | word.Uint64(b[16:]) | word.Uint64(b[24:]) }
+	for len(b) > 128 && (four(b[:32])|four(b[32:64])|four(b[64:96])|four(b[96:128]))&HighBits == 0 {
+		b = b[128:]
+	}
+	for len(b) >= 32 && four(b)&HighBits == 0 {
 		b = b[32:]
 	}
 	for len(b) >= 8 && word.Uint64(b)&HighBits == 0 {

@@ -233,13 +233,29 @@ func (a *floatTotals) Update(groups []uint32, args []*vector.Vector, n int) erro
 		}
 		states[0] = floatState{sum, states[0].count + int64(n)}
 	default:
-		for i, g := range groups[:n] {
-			s := &states[g]
-			s.sum += values[i]
-			s.count++
-		}
+		addFloats(states, groups[:n], values)
 	}
 	return nil
+}
+
+func addFloats(states []floatState, groups []uint32, values []float64) {
+	add := func(g uint32, value float64) {
+		s := &states[g]
+		s.sum += value
+		s.count++
+	}
+	values = values[:len(groups)]
+	i := 0
+	for ; i+4 <= len(groups); i += 4 {
+		g, v := groups[i:i+4:i+4], values[i:i+4:i+4]
+		add(g[0], v[0])
+		add(g[1], v[1])
+		add(g[2], v[2])
+		add(g[3], v[3])
+	}
+	for ; i < len(groups); i++ {
+		add(groups[i], values[i])
+	}
 }
 
 // addFloatsMasked takes the bits of the doubles, and adds zero for a NULL.
