@@ -97,11 +97,12 @@ func WarmText(v *Vector, rows []uint32) {
 	}
 	var starts [step]uint32
 	var sum byte
+	data := v.Data
 	for some := range slices.Chunk(rows, step) {
 		Gather(starts[:], v.Offsets, some)
 		for _, start := range starts[:len(some)] {
-			if int(start) < len(v.Data) {
-				sum += v.Data[start]
+			if end := int(start) + textBlock; end <= len(data) {
+				sum += data[start] + data[end-1] // a block may reach into the next cache line
 			}
 		}
 	}
@@ -110,8 +111,6 @@ func WarmText(v *Vector, rows []uint32) {
 
 func (v *Vector) gatherBytes(src *Vector, rows []uint32) {
 	WarmText(src, rows)
-	// Short strings are copied as one block, which avoids a call per row.
-	const block = 32
 	v.Offsets = Resized(v.Offsets, v.Len+1+len(rows))
 	ends := v.Offsets[v.Len+1:]
 	offsets := src.Offsets
@@ -121,13 +120,13 @@ func (v *Vector) gatherBytes(src *Vector, rows []uint32) {
 		end += int(offsets[row+1] - offsets[row])
 		ends[i] = uint32(end)
 	}
-	data := Resized(v.Data, int(offset(end))+block)
+	data := Resized(v.Data, int(offset(end))+textBlock)
 	from := src.Data
 	for i, row := range rows {
 		start, n := offsets[row], ends[i]-at
-		if n <= block && int(start)+block <= len(from) {
-			chunk := *(*[block]byte)(from[start:])
-			*(*[block]byte)(data[at:]) = chunk
+		if n <= textBlock && int(start)+textBlock <= len(from) {
+			chunk := *(*[textBlock]byte)(from[start:])
+			*(*[textBlock]byte)(data[at:]) = chunk
 		} else {
 			copy(data[at:], from[start:start+n])
 		}
