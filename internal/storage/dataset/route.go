@@ -157,7 +157,7 @@ func (p *partition) write(b *vector.Batch) (err error) {
 			return err
 		}
 		if p.file == nil {
-			if p.file, err = p.writer.create(p.folder, p.worker.part); err != nil {
+			if p.file, err = p.writer.create(p.folder, p.worker.part, !p.streams); err != nil {
 				return err
 			}
 		}

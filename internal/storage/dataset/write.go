@@ -179,7 +179,7 @@ func (w *Writer) Finish() ([]Staged, error) {
 	err := cmp.Or(group.Wait(), w.ctx.Err())
 	if err == nil && len(w.staged) == 0 && w.layout.KeepEmpty {
 		var empty *file
-		if empty, err = w.create(filepath.Join(w.layout.Fixed...), ""); err == nil {
+		if empty, err = w.create(filepath.Join(w.layout.Fixed...), "", true); err == nil {
 			err = w.close(empty)
 		}
 	}
@@ -252,7 +252,7 @@ func (c counter) Write(p []byte) (int, error) {
 	return c.file.disk.Write(p)
 }
 
-func (w *Writer) create(folder, part string) (*file, error) {
+func (w *Writer) create(folder, part string, atOnce bool) (*file, error) {
 	w.mu.Lock()
 	name := fmt.Sprintf("part-%s%05d-%s", part, len(w.staged), w.id)
 	staged := Staged{Name: name, Path: filepath.Join(folder, name+w.format.extension(w.options))}
@@ -267,7 +267,9 @@ func (w *Writer) create(folder, part string) (*file, error) {
 		return nil, err
 	}
 	f.disk, f.buffer = disk, bufio.NewWriterSize(counter{f, &w.bytes}, 32<<10)
-	if f.Writer, err = w.format.newWriter(f.buffer, w.options.Schema, w.options); err != nil {
+	options := w.options
+	options.WrittenAtOnce = atOnce
+	if f.Writer, err = w.format.newWriter(f.buffer, options.Schema, options); err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
 	return f, nil

@@ -33,6 +33,7 @@ type writer struct {
 	schema  *schema.Schema
 	pairs   [][2]string // the footer's keys and values
 	groups  []writtenGroup
+	pooled  bool // its buffers come from closedWriters, and go back there
 }
 
 // NewWriter returns a writer of one file. It fails on a type that Spark cannot write either.
@@ -55,6 +56,7 @@ func NewWriter(w io.Writer, fields []types.Field, o source.Options) (source.Writ
 		encoder: chunkEncoder{options: parsed, out: w},
 		schema:  schema.NewSchema(root),
 		pairs:   [][2]string{{sparkVersionKey, sparkVersion}, {sparkSchemaKey, string(sparkSchema)}},
+		pooled:  o.WrittenAtOnce,
 	}
 	if o.Physical != nil {
 		out.pairs = out.pairs[:1] // the schema would have other names than the file
@@ -62,17 +64,22 @@ func NewWriter(w io.Writer, fields []types.Field, o source.Options) (source.Writ
 	for _, f := range row.Fields {
 		out.columns = append(out.columns, newShredder(f.Type, levels{}.optional(), &out.leaves))
 	}
-	if closed, ok := closedWriters.Get().(*writer); ok {
-		out.takeBuffers(closed)
+	if out.pooled {
+		out.takeBuffers()
 	}
 	out.encoder.write([]byte(magic))
 	return out, out.encoder.err
 }
 
 // closedWriters passes buffers from one file to the next, or each partition of a write would grow its own.
+// A file that stays open takes no part: it is closed early to free its buffers, so those must be of its own making.
 var closedWriters sync.Pool
 
-func (w *writer) takeBuffers(closed *writer) {
+func (w *writer) takeBuffers() {
+	closed, ok := closedWriters.Get().(*writer)
+	if !ok {
+		return
+	}
 	w.encoder.dict, w.encoder.page, w.encoder.compressed = closed.encoder.dict, closed.encoder.page, closed.encoder.compressed
 	for i, leaf := range w.leaves[:min(len(w.leaves), len(closed.leaves))] {
 		if empty := closed.leaves[i]; empty.values.Type == leaf.values.Type {
@@ -129,7 +136,8 @@ func (w *writer) Close() error {
 		return err
 	}
 	w.encoder.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
-	if w.encoder.err == nil {
+	if w.pooled && w.encoder.err == nil {
+		w.encoder.out = nil // the pool is not to keep the file alive
 		closedWriters.Put(&writer{encoder: w.encoder, leaves: w.leaves})
 		w.leaves = nil
 		w.encoder = chunkEncoder{err: io.ErrClosedPipe}

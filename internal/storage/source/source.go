@@ -120,6 +120,9 @@ type Options struct {
 	Threads int
 	// MemoryLimit is that of a whole query, or 0 for none. A reader spends time to stay well below it.
 	MemoryLimit int64
+	// WrittenAtOnce is set for a file that gets all its rows and is closed before Buffered is asked.
+	// Its writer may then use buffers of any size that an earlier one left.
+	WrittenAtOnce bool
 }
 
 // Files is a Scan of a list of files.
