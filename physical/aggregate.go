@@ -89,6 +89,7 @@ func (a *aggregate) fill(x *driver) (result sinkState, err error) {
 }
 
 // caseAsFilter makes sum(CASE WHEN c THEN x END) read only the rows where c holds, as the others give NULL and are skipped.
+// args is the call's filter or nil, and then its operands. The functions that combine are those known to skip NULLs.
 func caseAsFilter(call *expr.Call, args []expr.Expr) []expr.Expr {
 	if len(args) != 2 || args[0] != nil || call.Function.Combine == function.NotCombinable {
 		return args

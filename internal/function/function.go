@@ -73,6 +73,7 @@ type Binder = func(c *Call) (*Bound, error)
 const Many = 1 << 30
 
 // Combiner says how an aggregate follows from its values over the parts of a group.
+// An aggregate that has one must skip the rows where its argument is NULL.
 type Combiner uint8
 
 // The ways to combine.

@@ -72,7 +72,7 @@ type Stretch struct {
 }
 
 // Stretches returns all groups of the tables in the order of their keys. It returns nil if a
-// table is not ascending, or once the stretches prove shorter than that on average.
+// table is not ascending, or once the stretches prove to have fewer than shortest groups on average.
 func Stretches(tables []*Groups, shortest int) (stretches []Stretch) {
 	left := 0
 	for _, g := range tables {

@@ -28,7 +28,9 @@ type Groups struct {
 	unordered bool
 	// rehashed is set once a slot may have another hash than its key's.
 	rehashed bool
-	kept     []uint64 // each group's hash, if that is dear and the slots are gone
+	// kept has each group's hash once the slots are gone. It is nil for keys of one word, which are as
+	// quick to hash again, and for a table that was rehashed.
+	kept []uint64
 
 	ids, added, rows, candidates []uint32
 	hashes, given                []uint64

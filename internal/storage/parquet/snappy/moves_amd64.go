@@ -66,7 +66,8 @@ var laneTables = sync.OnceValue(func() *lanes {
 	return l
 })
 
-var plansMoves = cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ
+// GODEBUG turns off only the one feature that it names, so the foundation is asked for too.
+var plansMoves = cpu.X86.HasAVX512F && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ
 
 // findTags sets the starts for size bytes of tags.
 //
@@ -96,6 +97,7 @@ func (p *movePlan) decode(dst, tags []byte, start, windows int) {
 	if windows <= 0 {
 		return
 	}
+	// A literal is read at its distance from the output. So neither buffer may be on a stack, which can move.
 	distance := int(uintptr(unsafe.Pointer(&tags[0])) - uintptr(unsafe.Pointer(&dst[start])))
 	if max(distance, -distance) > math.MaxInt32/2 {
 		return
