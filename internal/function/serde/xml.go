@@ -13,7 +13,12 @@ import (
 	"github.com/gsql/gsql/internal/base/sqlerr"
 )
 
-const maxXMLDepth = 1000
+const (
+	maxXMLDepth = 1000
+	maxXMLNodes = 2_000_000 // the memory limit does not count a document's tree
+	// maxXPathSteps ends a path whose work is a power of the document's size, since nothing can cancel the library.
+	maxXPathSteps = 1 << 27
+)
 
 // xmlNode is a part of a document.
 type xmlNode struct {
@@ -70,9 +75,13 @@ func parseXML(text []byte) (*xmlNode, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil } // a STRING is decoded already
 	root := &xmlNode{kind: xpath.RootNode}
-	at, depth, tops := root, 0, 0
+	at, depth, tops, nodes := root, 0, 0, 0
 	var pending []byte // text and CDATA that follow each other are one node
 	for {
+		if nodes > maxXMLNodes {
+			return nil, sqlerr.InvalidXML.New("The XML has more than %d elements, attributes and comments.", maxXMLNodes)
+		}
+		start := decoder.InputOffset()
 		token, err := decoder.Token()
 		if data, ok := token.(xml.CharData); ok {
 			pending = append(pending, data...)
@@ -93,11 +102,16 @@ func parseXML(text []byte) (*xmlNode, error) {
 				return nil, sqlerr.InvalidXML.New("The XML is nested more than %d deep.", maxXMLDepth)
 			}
 			at = at.add(&xmlNode{kind: xpath.ElementNode, name: token.Name.Local})
-			addAttributes(at, token.Attr)
+			nodes += 1 + len(token.Attr)
+			normalizeSpaces(token.Attr, text[start:decoder.InputOffset()])
+			if err := addAttributes(at, token.Attr); err != nil {
+				return nil, err
+			}
 		case xml.EndElement:
 			at = at.parent
 			depth--
 		case xml.Comment:
+			nodes++
 			at.add(&xmlNode{kind: xpath.CommentNode, text: string(token)})
 		case xml.Directive:
 			if bytes.Contains(token, []byte("[")) {
@@ -117,18 +131,39 @@ func parseXML(text []byte) (*xmlNode, error) {
 	}
 }
 
+// normalizeSpaces makes a space of each tab and line break in a tag's attributes, as XML asks and encoding/xml does not.
+// One that is written as &#10; stays, and only the tag's own text tells them apart.
+func normalizeSpaces(attributes []xml.Attr, tag []byte) {
+	if !slices.ContainsFunc(attributes, func(a xml.Attr) bool { return strings.ContainsAny(a.Value, "\t\n") }) {
+		return
+	}
+	spaced := strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ").Replace(string(tag))
+	token, _ := xml.NewDecoder(strings.NewReader(spaced)).RawToken() // the tag has been read once
+	again, _ := token.(xml.StartElement)
+	for i, a := range again.Attr {
+		attributes[i].Value = a.Value
+	}
+}
+
 // addAttributes adds them by name, as Java's documents hold them.
-func addAttributes(element *xmlNode, attributes []xml.Attr) {
+func addAttributes(element *xmlNode, attributes []xml.Attr) error {
 	slices.SortStableFunc(attributes, func(a, b xml.Attr) int { return strings.Compare(a.Name.Local, b.Name.Local) })
-	for _, a := range attributes {
+	for i, a := range attributes {
+		if i > 0 && a.Name == attributes[i-1].Name {
+			return sqlerr.InvalidXML.New("The element <%s> has the attribute %s twice.", element.name, a.Name.Local)
+		}
 		if a.Name.Space != "xmlns" && a.Name != (xml.Name{Local: "xmlns"}) {
 			element.add(&xmlNode{kind: xpath.AttributeNode, name: a.Name.Local, text: a.Value})
 		}
 	}
+	return nil
 }
 
 // xmlCursor implements xpath.NodeNavigator.
-type xmlCursor struct{ root, at *xmlNode }
+type xmlCursor struct {
+	root, at  *xmlNode
+	stepsLeft *int // shared with its copies
+}
 
 func (c *xmlCursor) NodeType() xpath.NodeType  { return c.at.kind }
 func (c *xmlCursor) LocalName() string         { return c.at.name }
@@ -140,6 +175,9 @@ func (c *xmlCursor) MoveToChild() bool         { return c.moveAmong(c.at.childre
 func (c *xmlCursor) MoveToFirst() bool         { return c.at.index > 0 && c.moveAmong(c.siblings(), 0) }
 func (c *xmlCursor) MoveToNext() bool          { return c.moveAmong(c.siblings(), c.at.index+1) }
 func (c *xmlCursor) MoveToPrevious() bool      { return c.moveAmong(c.siblings(), c.at.index-1) }
+
+// Identity implements xpath.NodeIdentity. Without it the library tells nodes apart by counting their siblings.
+func (c *xmlCursor) Identity() uint64 { return uint64(c.at.order) }
 
 func (c *xmlCursor) MoveToParent() bool {
 	if c.at == c.root {
@@ -169,6 +207,9 @@ func (c *xmlCursor) siblings() []*xmlNode {
 }
 
 func (c *xmlCursor) moveAmong(nodes []*xmlNode, i int) bool {
+	if *c.stepsLeft--; *c.stepsLeft < 0 {
+		panic("it takes too many steps in this document")
+	}
 	if i < 0 || i >= len(nodes) {
 		return false
 	}

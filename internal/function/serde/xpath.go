@@ -2,6 +2,7 @@ package serde
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -56,7 +57,7 @@ func bindXPath(result *types.Type, convert func(found any) (any, error)) func(*f
 			return nil, sqlerr.Unsupported("processing-instruction() in an XPath")
 		}
 		newKernel := func() function.Kernel {
-			compiled, invalid := xpath.Compile(path) // each worker needs its own
+			compiled, invalid := compileXPath(path) // each worker needs its own
 			return func(out *vector.Vector, args []*vector.Vector, n int) error {
 				for i := range n {
 					if path == "" || args[0].IsNull(i) || len(args[0].Bytes(i)) == 0 {
@@ -66,7 +67,7 @@ func bindXPath(result *types.Type, convert func(found any) (any, error)) func(*f
 					if invalid != nil {
 						return sqlerr.InvalidXPath.New("'%s' is not an XPath: %w.", path, invalid)
 					}
-					found, err := evaluateXPath(compiled, args[0].Bytes(i))
+					found, err := evaluateXPath(compiled, args[0].Bytes(i), maxXPathSteps)
 					if err == nil {
 						found, err = convert(found)
 					}
@@ -82,18 +83,33 @@ func bindXPath(result *types.Type, convert func(found any) (any, error)) func(*f
 	}
 }
 
+// compileXPath also refuses text after the end of a path, which the library passes over.
+// In brackets it must read to the closing one, and no stray bracket closes both kinds.
+func compileXPath(path string) (*xpath.Expr, error) {
+	compiled, err := xpath.Compile(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, enclosed := range []string{"(" + path + ")", "a[" + path + "]"} {
+		if _, err := xpath.Compile(enclosed); err != nil {
+			return nil, errors.New("it has text after its end")
+		}
+	}
+	return compiled, nil
+}
+
 // evaluateXPath returns a bool, a float64, a string, or nodes in the order of the document.
-func evaluateXPath(path *xpath.Expr, text []byte) (found any, err error) {
+func evaluateXPath(path *xpath.Expr, text []byte, steps int) (found any, err error) {
 	root, err := parseXML(text)
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
-		if cause := recover(); cause != nil { // the library's way to report an argument of the wrong type
+		if cause := recover(); cause != nil { // the library's way to report an argument of the wrong type, and the cursor's to stop it
 			err = sqlerr.InvalidXPath.New("'%s' cannot be evaluated: %v.", path, cause)
 		}
 	}()
-	found = path.Evaluate(&xmlCursor{root: root, at: root})
+	found = path.Evaluate(&xmlCursor{root: root, at: root, stepsLeft: &steps})
 	matches, areNodes := found.(*xpath.NodeIterator)
 	if !areNodes {
 		return found, nil
