@@ -51,10 +51,13 @@ func (b *binder) defineCTEs(q *sql.Query, outer *scope) {
 func (b *binder) readerOf(name string, body *relation) func(sqlerr.Pos) *relation {
 	if !logical.StandsAlone(body.node) {
 		return func(sqlerr.Pos) *relation {
-			return body.over(logical.Copy(body.plan(), map[*expr.Column]*expr.Column{}))
+			copies := map[*expr.Column]*expr.Column{}
+			plan := logical.Copy(body.plan(), copies)
+			b.keepPartitions(plan.Root, body.node, copies)
+			return body.over(plan)
 		}
 	}
-	columns := logical.Unique(body.columns())
+	columns := logical.Unique(slices.Concat(body.columns(), b.partitionColumns(body.node)))
 	share := b.query.Share(name, logical.Plan{Root: body.node, Columns: columns})
 	return func(sqlerr.Pos) *relation {
 		shared := share()
@@ -65,6 +68,7 @@ func (b *binder) readerOf(name string, body *relation) func(sqlerr.Pos) *relatio
 		for _, a := range slices.Backward(body.attributes) {
 			copies[a.column].Name = a.name
 		}
+		b.keepPartitions(shared, body.node, copies)
 		return body.over(logical.Plan{Root: shared, Columns: expr.Map(body.columns(), func(c *expr.Column) *expr.Column { return copies[c] })})
 	}
 }

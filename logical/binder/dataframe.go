@@ -389,7 +389,7 @@ func (b *binder) readCached(d *dataFrame, kept *relation, firstHint int) {
 	inside := slices.DeleteFunc(slices.Clone(b.query.Hints[firstHint:]), isSpent)
 	b.query.Hints = append(b.query.Hints[:firstHint], inside...)
 	read := logical.Define(kept.node, definitions...)
-	b.keepPartitions(read, d.node)
+	b.keepPartitions(read, d.node, nil)
 	d.node, d.dropped = read, nil
 	d.rename(attributes)
 }

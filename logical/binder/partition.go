@@ -72,7 +72,7 @@ func (b *binder) splitRange(n *logical.Range, count int64, pos sqlerr.Pos) {
 	b.notePartitions(n, p)
 }
 
-// noteRepartition notes what a DataFrame's repartition or coalesce does. byID is set if the key is the partition's number.
+// noteRepartition notes what repartition or coalesce does, as a call or a hint. byID is set if the key is the partition's number.
 func (b *binder) noteRepartition(n *logical.Repartition, byID bool, pos sqlerr.Pos) {
 	p := partitioning{count: n.Count}
 	switch before := b.partitionsOf(n.Input); {
@@ -87,14 +87,25 @@ func (b *binder) noteRepartition(n *logical.Repartition, byID bool, pos sqlerr.P
 	b.notePartitions(n, p)
 }
 
-// keepPartitions notes that a node has the rows of another, though perhaps not all its columns.
-func (b *binder) keepPartitions(n, from logical.Node) {
+// keepPartitions notes that a node has the rows of another, though perhaps not all its columns, or under the names of copies.
+func (b *binder) keepPartitions(n, from logical.Node, copies map[*expr.Column]*expr.Column) {
 	if p := b.partitionsOf(from); p.count != 1 {
+		if p.id != nil {
+			p.id = expr.Substitute(p.id, copies)
+		}
 		if p.id != nil && !logical.OutputSet(n).Covers(p.id) {
 			p.id = nil
 		}
 		b.notePartitions(n, p)
 	}
+}
+
+// partitionColumns returns those from which the partition of a node's rows is computed.
+func (b *binder) partitionColumns(n logical.Node) []*expr.Column {
+	if p := b.partitionsOf(n); p.id != nil {
+		return logical.OutputSet(n).Keep(expr.Used(p.id).Sorted())
+	}
+	return nil
 }
 
 // inPartition returns what a call is, given the partitions of its rows.

@@ -24,9 +24,13 @@ func (b *binder) repartition(node logical.Node, hints []*sql.Hint, s *scope) log
 			continue
 		}
 		repartition := &logical.Repartition{Input: node, Kind: kind}
+		plainKeys := true
 		for i, arg := range hint.Args {
 			if name, isName := arg.(*sql.Name); isName && kind != logical.Coalesced {
-				repartition.Keys = append(repartition.Keys, logical.OutputSet(node).Keep(expr.Used(b.bind(name, s)).Sorted())...)
+				key := b.bind(name, s)
+				columns := logical.OutputSet(node).Keep(expr.Used(key).Sorted())
+				repartition.Keys = append(repartition.Keys, columns...)
+				plainKeys = plainKeys && len(columns) == 1 && key == expr.Expr(columns[0])
 				continue
 			}
 			literal, _ := arg.(*sql.Literal)
@@ -38,6 +42,11 @@ func (b *binder) repartition(node logical.Node, hints []*sql.Hint, s *scope) log
 				panic(sqlerr.InvalidHintParameter.At(arg.Position(),
 					"%s takes a number of partitions above 0, and any columns after it; COALESCE takes no columns.", hint.Name))
 			}
+		}
+		if repartition.Count > 0 && plainKeys {
+			b.noteRepartition(repartition, false, hint.Pos)
+		} else if repartition.Count > 0 {
+			b.notePartitions(repartition, partitioning{count: repartition.Count})
 		}
 		node = repartition
 	}
