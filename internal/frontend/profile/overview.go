@@ -82,14 +82,25 @@ func (g *graph) straggler(times []time.Duration) int {
 	return slices.Index(times, longest)
 }
 
-// readsOnePiece reports whether an operator's rows stream from a file that cannot be split, as one in gzip cannot.
-func readsOnePiece(op *report.Operator) bool {
+// sourceOf returns the measures of the operator from which most of an operator's rows stream.
+func sourceOf(op *report.Operator) *report.Measures {
 	m := measuresOf(op)
 	if len(op.Inputs) == 0 || m.Tasks > 0 {
-		return m.Splits == 1
+		return m
 	}
 	byRows := func(a, b *report.Operator) int { return cmp.Compare(measuresOf(a).Rows, measuresOf(b).Rows) }
-	return readsOnePiece(slices.MaxFunc(op.Inputs, byRows))
+	return sourceOf(slices.MaxFunc(op.Inputs, byRows))
+}
+
+// fewPieces says why workers could not share a scan evenly, or is "". A gzip file is one piece, or a few if it is kept in memory.
+func fewPieces(scan *report.Measures, workers int) string {
+	switch {
+	case scan.Splits == 1:
+		return "one worker, since the file is one piece"
+	case scan.Splits > 1 && scan.Splits <= int64(workers) && !scan.HasRowGroups:
+		return fmt.Sprintf("uneven, since the input is only %d pieces", scan.Splits)
+	}
+	return ""
 }
 
 // workerBars draws a bar for the time of each worker, most of it spent in op. A straggler takes the place of the caption.
@@ -97,8 +108,8 @@ func (g *graph) workerBars(op *report.Operator, times []time.Duration, caption s
 	var bars []markup
 	var total time.Duration
 	late := g.straggler(times)
-	if late >= 0 && readsOnePiece(op) {
-		late, caption = -1, "one worker, since the file is one piece"
+	if reason := fewPieces(sourceOf(op), len(times)); late >= 0 && reason != "" {
+		late, caption = -1, reason
 	}
 	longest := slices.Max(times)
 	for worker, spent := range times {

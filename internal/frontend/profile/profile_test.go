@@ -112,6 +112,19 @@ func TestStraggler(t *testing.T) {
 	}
 }
 
+func TestFewPiecesMakeNoStraggler(t *testing.T) {
+	g := &graph{plan: &report.Plan{Time: time.Second}}
+	for want, scan := range map[string]*report.Measures{
+		"the file is one piece": {Splits: 1},
+		"only 2 pieces":         {Splits: 2},
+		"straggler: worker 1":   {Splits: 9},
+		"with 90% of the time":  {Splits: 2, HasRowGroups: true},
+	} {
+		filter := &report.Operator{Measures: &report.Measures{}, Inputs: []*report.Operator{{Measures: scan}}}
+		expect(t, string(g.workerBars(filter, []time.Duration{900 * time.Millisecond, 100 * time.Millisecond}, "")), true, want)
+	}
+}
+
 func TestSecrets(t *testing.T) {
 	page := run(t, `SET spark.hadoop.fs.s3a.secret.key = one-1; SET spark.hadoop.fs.azure.account.key.x.net = two-2;
 		SELECT 'one-1', 'two-2', 'sc://host/;token=three-3;a=b', 'jdbc:x://me:four-4@host', 'seen' AS token_count
