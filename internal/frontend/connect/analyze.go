@@ -30,7 +30,7 @@ func (c *call) analyzePlan(r *pb.AnalyzePlanRequest) {
 	case *pb.AnalyzePlanRequest_Explain_:
 		response.Result = &pb.AnalyzePlanResponse_Explain_{Explain: &pb.AnalyzePlanResponse_Explain{ExplainString: t.explain(a.Explain)}}
 	case *pb.AnalyzePlanRequest_TreeString_:
-		tree := treeString(t.fields(t.relation(a.TreeString.Plan.GetRoot())), int(a.TreeString.GetLevel()))
+		tree := types.Tree(t.fields(t.relation(a.TreeString.Plan.GetRoot())), int(a.TreeString.GetLevel()), escapeCell)
 		response.Result = &pb.AnalyzePlanResponse_TreeString_{TreeString: &pb.AnalyzePlanResponse_TreeString{TreeString: tree}}
 	case *pb.AnalyzePlanRequest_IsLocal_:
 		isLocal := a.IsLocal.Plan.GetRoot().GetLocalRelation() != nil

@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -22,13 +21,12 @@ func (t *translator) withColumns(r *pb.WithColumns) sql.Relation {
 }
 
 func (t *translator) rename(r *pb.WithColumnsRenamed) sql.Relation {
+	if len(r.RenameColumnsMap) > 0 { //nolint:staticcheck // to pass over it would keep the old names without a word
+		panic(oldClient())
+	}
 	var pairs []string
 	for _, rename := range r.Renames {
 		pairs = append(pairs, rename.ColName, rename.NewColName)
-	}
-	older := r.RenameColumnsMap //nolint:staticcheck // clients before 4.0 send it
-	for _, name := range slices.Sorted(maps.Keys(older)) {
-		pairs = append(pairs, name, older[name])
 	}
 	return t.named(sql.StepRename, t.relation(r.Input), pairs)
 }

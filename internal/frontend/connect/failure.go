@@ -62,6 +62,10 @@ func refusal(what string, m proto.Message, oneof protoreflect.Name) *sqlerr.Erro
 	return sqlerr.Unsupported("the %s %s", what, name)
 }
 
+func oldClient() *sqlerr.Error {
+	return sqlerr.Unsupported("the requests of Spark Connect clients before 4.0").Suggest("Use PySpark 4.1.")
+}
+
 // PySpark picks the type of its exception by these names.
 const (
 	analysisException = "org.apache.spark.sql.AnalysisException"

@@ -3,7 +3,6 @@ package connect
 import (
 	"cmp"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -91,21 +90,12 @@ func queriesOf(change *sql.Change) (queries []*sql.Query) {
 }
 
 // params computes the arguments of a statement, which may be calls such as array().
-//
-//nolint:staticcheck // clients before 4.0 send literals
 func (t *translator) params(r *pb.SQL) expr.Params {
-	named := map[string]sql.Expr{}
-	for name, value := range r.Args {
-		named[name] = t.literal(value)
-	}
-	for name, value := range r.NamedArguments {
-		named[name] = t.expr(value)
-	}
 	params := expr.Params{Named: map[string]*expr.Literal{}}
-	for name, value := range named {
-		params.Named[name] = t.evaluate(value)
+	for name, value := range r.NamedArguments {
+		params.Named[name] = t.evaluate(t.expr(value))
 	}
-	params.Positional = expr.Map(slices.Concat(expr.Map(r.PosArgs, t.literal), t.exprs(r.PosArguments)), t.evaluate)
+	params.Positional = expr.Map(t.exprs(r.PosArguments), t.evaluate)
 	return params
 }
 
@@ -140,12 +130,10 @@ func (t *translator) sqlRelation(r *pb.SQL, views []*pb.Relation) sql.Relation {
 }
 
 // sqlCommand is spark.sql. A command runs now, and its rows go back to the client. A query is only analyzed, and stays here.
-//
-//nolint:staticcheck // clients before 4.0 send the text in the command itself
 func (x *execution) sqlCommand(r *pb.SqlCommand) {
 	written, views := sqlOf(r.Input)
 	if written == nil {
-		written = &pb.SQL{Query: r.Sql, Args: r.Args, PosArgs: r.PosArgs, NamedArguments: r.NamedArguments, PosArguments: r.PosArguments}
+		panic(oldClient())
 	}
 	x.lastDraw.plan = rand.Int64() // the command is sent once, and may have no plan ID
 	s := x.parseSQL(written, views, x.position(r.Input))

@@ -141,7 +141,8 @@ func (r *Runner) showTableExtended(ctx context.Context, s *sql.ShowTableExtended
 			details = append(details, detail{"Partition Columns", nameList(types.FieldNames(o.PartitionFields()))})
 		}
 		row := &types.Type{Kind: types.KindStruct, Fields: r.withNullability(ctx, o)}
-		add(o, append(details, detail{"Schema", "root\n" + schemaTree(row, " |")}))
+		tree := types.Tree(row.Plain().Fields, 0, func(name string) string { return name })
+		add(o, append(details, detail{"Schema", tree}))
 	}
 	return rows, err
 }
@@ -171,26 +172,4 @@ func partitionDetails(table *catalog.Object, selector dataset.Selector) []detail
 		{"Partition Values", "[" + strings.Join(values, ", ") + "]"},
 		{"Location", store.URI(table.Folder()) + "/" + strings.Join(selector, "/")}, {"Created Time", unknown}, {"Last Access", unknown},
 	}
-}
-
-// schemaTree returns the lines that printSchema has for the parts of a type.
-func schemaTree(t *types.Type, indent string) string {
-	line := func(name string, part *types.Type, note string) string {
-		return indent + "-- " + name + ": " + treeName(part) + note + "\n" + schemaTree(part, indent+"    |")
-	}
-	switch t.Kind {
-	case types.KindArray:
-		return line("element", t.Elem, fmt.Sprintf(" (containsNull = %t)", !t.ElemNotNull))
-	case types.KindMap:
-		return line("key", t.Key, "") + line("value", t.Elem, fmt.Sprintf(" (valueContainsNull = %t)", !t.ElemNotNull))
-	default:
-		return strings.Join(expr.Map(t.Fields, func(f types.Field) string {
-			return line(f.Name, f.Type, fmt.Sprintf(" (nullable = %t)", !f.NotNull))
-		}), "")
-	}
-}
-
-func treeName(t *types.Type) string {
-	name, _, _ := strings.Cut(t.Plain().String(), "<")
-	return cmp.Or(map[string]string{"tinyint": "byte", "smallint": "short", "int": "integer", "bigint": "long"}[name], name)
 }
