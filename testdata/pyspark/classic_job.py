@@ -55,3 +55,9 @@ print(
 staff.write.format("noop").mode("overwrite").save()
 staff.select("id", "name").write.format("com.databricks.spark.csv").mode("overwrite").save("classic_ids")
 print(spark.read.format("com.databricks.spark.csv").load("classic_ids").count())
+
+lists = sc.parallelize([[1], [2, 3]], 2).map(lambda values: values.pop(), preservesPartitioning=True)
+print(lists.collect(), lists.collect(), lists.map(lambda n: Row(n=n)).toDF(sampleRatio=1.0).collect())
+three = spark.range(0, 9, 1, 3)
+kept = three.sample(0.5), three.union(three), three.sortWithinPartitions("id"), three.fillna(0).dropna()
+print([df.rdd.getNumPartitions() for df in kept], sc.emptyRDD().getNumPartitions())

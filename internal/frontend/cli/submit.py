@@ -6,6 +6,7 @@ import functools
 import itertools
 import json
 import os
+import pickle
 import runpy
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from types import FrameType, SimpleNamespace
 from typing import Any, NoReturn
 
 INSTALL = "gsql submit needs PySpark 4.1 and its Connect client in {}: pip install 'pyspark[connect]==4.1.*'\n({})"
+KEEP_PARTITIONS = "Project Filter WithColumns WithColumnsRenamed Drop ToDF SubqueryAlias Sample NAFill NADrop".split()
 
 
 def refuse(what: str) -> NoReturn:
@@ -40,11 +42,11 @@ class Context:
         self._session = session
 
     def parallelize(self, c: Iterable[Any], numSlices: int | None = None) -> "Rows":
-        values = list(c)
-        return Rows(self._session, lambda: iter(values), numSlices or 1)
+        values = pickle.dumps(list(c))  # as in Spark, a function that changes a value changes only its own copy
+        return Rows(self._session, lambda: iter(pickle.loads(values)), numSlices or 1)
 
     def emptyRDD(self) -> "Rows":
-        return self.parallelize([])
+        return Rows(self._session, lambda: iter(()), 0)
 
     def getConf(self) -> Any:
         from pyspark import SparkConf
@@ -77,16 +79,17 @@ class Rows:
     def _through(self, change: Callable[[Iterator[Any]], Iterator[Any]]) -> "Rows":
         return Rows(self._session, lambda: change(self.toLocalIterator()), self._partitions)
 
-    def map(self, f: Callable[[Any], Any]) -> "Rows":
+    def map(self, f: Callable[[Any], Any], preservesPartitioning: bool = False) -> "Rows":
         return self._through(lambda rows: (f(row) for row in rows))
 
-    def flatMap(self, f: Callable[[Any], Iterable[Any]]) -> "Rows":
+    def flatMap(self, f: Callable[[Any], Iterable[Any]], preservesPartitioning: bool = False) -> "Rows":
         return self._through(lambda rows: (made for row in rows for made in f(row)))
 
     def filter(self, f: Callable[[Any], object]) -> "Rows":
         return self._through(lambda rows: (row for row in rows if f(row)))
 
-    def toDF(self, schema: object = None) -> Any:
+    def toDF(self, schema: object = None, sampleRatio: float | None = None) -> Any:
+        """Types are inferred from all rows, whatever the ratio."""
         return self._session.createDataFrame(self, schema)
 
     def collect(self) -> list[Any]:
@@ -124,10 +127,9 @@ def partitions_of(step: Any) -> int:
     count: int | None = getattr(step, "_num_partitions", None) or getattr(step, "num_partitions", None)
     if kind == "Repartition" and count and not step._shuffle:
         return min(count, partitions_of(step._child))
-    if (
-        kind in ("Project", "Filter", "WithColumns", "WithColumnsRenamed", "Drop", "ToDF", "SubqueryAlias")
-        and step._child
-    ):
+    if kind == "SetOperation" and step.set_op == "union" and step.is_all:
+        return partitions_of(step._child) + partitions_of(step.other)
+    if step._child and (kind in KEEP_PARTITIONS or (kind == "Sort" and not step.is_global)):
         return partitions_of(step._child)
     return count or 1
 
