@@ -40,7 +40,7 @@ func (p *Plan) shuffleText() string {
 	case p.Shuffles:
 		return all
 	case 0:
-		return all + ", not for a join, so no hint can spare it that"
+		return all + ", which no join hint can remove"
 	}
 	return fmt.Sprintf("%s, %d of them for joins", all, p.joinShuffles)
 }

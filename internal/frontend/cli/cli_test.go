@@ -77,6 +77,12 @@ func TestCommandLine(t *testing.T) {
 			args: []string{"a.sql"}, files: files{"a.sql": "SELECT 1 AS a;\n\nSELECT idd\n  FROM range(1);\nSELECT 2;"},
 			stdout: `{"a":1}`, stderr: "  at a.sql:3:8\n    SELECT idd\n           ^\n", status: 1,
 		},
+		"a PySpark program as a script": {
+			args: []string{"job.py"}, files: files{"job.py": "import pyspark"}, stderr: "use gsql submit", status: 1,
+		},
+		"an ORC file": {
+			args: []string{"-e", "FROM 'a.orc'"}, files: files{"a.orc": "ORC and more"}, stderr: "not support the orc format", status: 1,
+		},
 		"lines of a long script": {stdin: strings.Repeat("SET a=b;\n", 2000) + "SELEC", stderr: "<stdin>:2001:1", status: 1},
 		"exit": {
 			args: []string{"-", "-e", "SELECT 3"}, stdin: "SELECT 1 AS exit; -- enough\nExit; SELECT 2", stdout: `{"exit":1}`,

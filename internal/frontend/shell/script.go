@@ -33,7 +33,12 @@ func (s *Shell) RunFile(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the script: %w", err)
 	}
-	return errors.Join(s.RunScript(ctx, path, file), file.Close())
+	err = s.RunScript(ctx, path, file)
+	// The name alone does not tell: a Python notebook runs as far as its cells are SQL.
+	if failure, ok := errors.AsType[*sqlerr.Error](err); ok && strings.HasSuffix(path, ".py") && !failure.Pos.InNotebook() {
+		failure.Suggestion = "To run a PySpark program, use gsql submit."
+	}
+	return errors.Join(err, file.Close())
 }
 
 // RunScript runs statements until the first error. It does not wait for the end of r,

@@ -95,7 +95,7 @@ func CheckFormat(name string) error {
 			Suggest("Use CREATE OR REPLACE TABLE delta.`path` AS and the query.")
 	}
 	if IsFormat(name) {
-		return sqlerr.Unsupported("the %s format", name).Suggest("Use parquet, csv or json.")
+		return sqlerr.Unsupported("the %s format", name).Suggest("Use parquet, csv, json or, for a table, delta.")
 	}
 	return sqlerr.DataSourceNotFound.New("There is no data source named `%s`.", name).
 		SuggestNearest(name, Formats())
@@ -147,6 +147,12 @@ func detectFormat(ctx context.Context, path string, files []File) (string, error
 		}
 	}
 	if found == "" {
+		for _, file := range files {
+			name := strings.TrimPrefix(strings.ToLower(filepath.Ext(file.Path)), ".")
+			if name != "delta" && slices.Contains(unsupportedFormats, name) {
+				return "", CheckFormat(name)
+			}
+		}
 		return "", sqlerr.UnableToInferSchema.New("The format of %s cannot be told from its extension.", path).Suggest(advice)
 	}
 	return found, nil

@@ -134,7 +134,7 @@ EXPLAIN ANALYZE SELECT count(*) FROM range(20000) a JOIN (SELECT id FROM range(1
 --| Exchanges: 0 shuffles, 1 broadcast.
 --|
 --| == On Spark ==
---| Spark's plan has 1 shuffle, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 1 shuffle, which no join hint can remove. EXPLAIN SPARK shows it.
 --|
 --| == Run ==
 --| Time: #. Parallel time: #. Peak memory of the operators: #.

@@ -14,7 +14,7 @@ EXPLAIN SELECT * FROM revenue ORDER BY total DESC;
 --| Exchanges: 0 shuffles, 1 broadcast.
 --|
 --| == On Spark ==
---| Spark's plan has 2 shuffles, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 2 shuffles, which no join hint can remove. EXPLAIN SPARK shows it.
 
 EXPLAIN EXTENDED SELECT name FROM stores WHERE region = 1 + 1;
 --| == Parsed Logical Plan ==
@@ -52,7 +52,7 @@ EXPLAIN COST SELECT * FROM revenue;
 --| Exchanges: 0 shuffles, 1 broadcast.
 --|
 --| == On Spark ==
---| Spark's plan has 1 shuffle, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 1 shuffle, which no join hint can remove. EXPLAIN SPARK shows it.
 
 EXPLAIN FORMATTED SELECT name FROM stores ORDER BY region;
 --| == Physical Plan ==
@@ -70,7 +70,7 @@ EXPLAIN FORMATTED SELECT name FROM stores ORDER BY region;
 --| Estimate: 100 rows, 1.2 KiB, from the file
 --|
 --| == On Spark ==
---| Spark's plan has 1 shuffle, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 1 shuffle, which no join hint can remove. EXPLAIN SPARK shows it.
 
 EXPLAIN ANALYZE SELECT /*+ SHUFFLE_HASH(s) */ amount FROM sales t JOIN stores s USING (store);
 --| == Physical Plan ==

@@ -196,7 +196,7 @@ EXPLAIN SELECT /*+ RANGE_JOIN(b, 10) */ count(*) FROM range(900) a LEFT JOIN ran
 --| RANGE_JOIN(b, 10), line 1: applied to join 1
 --|
 --| == On Spark ==
---| Spark's plan has 1 shuffle, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 1 shuffle, which no join hint can remove. EXPLAIN SPARK shows it.
 EXPLAIN SELECT /*+ RANGE_JOIN(b, 10) */ count(*) FROM range(900) a JOIN range(30) b ON a.id = b.id OR a.id = b.id + 100;
 --| == Physical Plan ==
 --| HashAggregate keys=[], functions=[count(1)]
@@ -213,5 +213,5 @@ EXPLAIN SELECT /*+ RANGE_JOIN(b, 10) */ count(*) FROM range(900) a JOIN range(30
 --| RANGE_JOIN(b, 10), line 1: not applied to join 1: the join does not compare its sides by BETWEEN, <, <=, > or >=
 --|
 --| == On Spark ==
---| Spark's plan has 1 shuffle, not for a join, so no hint can spare it that. EXPLAIN SPARK shows it.
+--| Spark's plan has 1 shuffle, which no join hint can remove. EXPLAIN SPARK shows it.
 --| Warning: hint RANGE_JOIN(b, 10) not applied to join 1: the join does not compare its sides by BETWEEN, <, <=, > or >=
