@@ -25,7 +25,9 @@ func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) 
 func ASCIIPrefix(s string) int {
 	b := Bytes(s)
 	word := binary.LittleEndian
-	four := func(b []byte) uint64 { return word.Uint64(b) | word.Uint64(b[8:]) | word.Uint64(b[16:]) | word.Uint64(b[24:]) }
+	four := func(b []byte) uint64 {
+		return word.Uint64(b) | word.Uint64(b[8:]) | word.Uint64(b[16:]) | word.Uint64(b[24:])
+	}
 	for len(b) > 128 && (four(b[:32])|four(b[32:64])|four(b[64:96])|four(b[96:128]))&HighBits == 0 {
 		b = b[128:]
 	}

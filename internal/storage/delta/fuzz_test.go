@@ -44,7 +44,8 @@ func FuzzLog(f *testing.F) {
 	} {
 		bounds := statistics(fmt.Sprintf(`{"numRecords":2,"minValues":{"a":%s},"maxValues":{"a":%[1]s},"nullCount":{"a":1}}`, value))
 		f.Add(protocol+metadata(`"p"`, "", field("p", typ, ""), field("a", typ, "")),
-			action("add", "a", `"partitionValues":{"p":`+quoted(strings.Trim(value, `"`))+"}", bounds)+action("add", "p=1/b.parquet", bounds), false, []byte{})
+			action("add", "a", `"partitionValues":{"p":`+quoted(strings.Trim(value, `"`))+"}", bounds)+
+				action("add", "p=1/b.parquet", bounds), false, []byte{})
 	}
 	f.Fuzz(func(t *testing.T, first, second string, firstIsCheckpoint bool, edits []byte) {
 		first, second, _ = strings.Cut(edited(first+"\x00"+second, edits), "\x00")
