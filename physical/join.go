@@ -195,8 +195,7 @@ func (r *joining) pullProbe(tables []*joinTable, take consumer) error {
 	err := r.x.parallel(&r.node, len(planned), func(_ *worker, i int) error {
 		f := planned[i]
 		if tables != nil && float64(r.buildRows) < f.rows/2 {
-			keys := expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[f.key] })
-			inForce[f.key].Store(hashtable.NewFilter(keys, 1, r.x.Thresholds))
+			inForce[f.key].Store(r.keyFilter(tables, f.key))
 		}
 		return nil
 	})
@@ -204,6 +203,15 @@ func (r *joining) pullProbe(tables []*joinTable, take consumer) error {
 		return err
 	}
 	return r.pull(r.probe(), take)
+}
+
+func (r *joining) keyFilter(tables []*joinTable, key int) *hashtable.Filter {
+	if len(tables) == 1 {
+		if filter := tables[0].index.Filter(); filter != nil {
+			return filter
+		}
+	}
+	return hashtable.NewFilter(expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[key] }), 1, r.x.Thresholds)
 }
 
 // pull runs one side. When measuring, it samples the keys of the side that is expected to be larger.

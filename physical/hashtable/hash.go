@@ -123,16 +123,17 @@ func (h *Hasher) wordsOf(v *vector.Vector, column *hashedColumn) []uint64 {
 	}
 	const largestKept = 1 << 20
 	column.rowsSeen += v.Len
-	if v.DictID != 0 && v.Type.Width() == 0 && v.Dict.Len <= min(column.rowsSeen, largestKept) {
+	switch {
+	case v.DictID != 0 && v.Type.Width() == 0 && v.Dict.Len <= min(column.rowsSeen, largestKept):
 		if len(column.entries) == 0 {
 			column.entries = vector.Resized(column.entries, v.Dict.Len)
 			h.flatWords(column.entries, v.Dict)
 		}
 		vector.Gather(h.words, column.entries, v.Codes)
-	} else if v.Dict != nil && v.Type.Storage() == types.StoreBytes {
+	case v.Dict != nil && v.Type.Storage() == types.StoreBytes:
 		vector.WarmText(v.Dict, v.Codes)
 		h.textWords(h.words, v.Dict, v.Codes)
-	} else {
+	default:
 		h.flatWords(h.words, v.Flat(&column.flat))
 	}
 	for i, null := range v.Nulls {

@@ -35,7 +35,7 @@ const buildStep = 4096
 func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel, poll func(), limits *threshold.Set) *Index {
 	ix := &Index{keys: keys, poll: poll, limits: limits, exact: !hasUnskippedNull(keys[0], skip)}
 	if ix.exact && len(keys) == 1 && keys[0].Type.Storage().IsInteger() {
-		low, high := IntegerRange(keys[0], 1)
+		low, high := keyRange(keys[0], parallel)
 		if low <= high && uint64(high-low) < uint64(max(limits.DirectRange, limits.RankedRangePerRow*keys[0].Len)) {
 			ix.buildDirect(low, high, workers, parallel)
 			return ix

@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
@@ -43,4 +44,20 @@ func rangeOf[T vector.Integer](values []T, nulls []bool) (low, high int64) {
 		}
 	}
 	return low, high
+}
+
+// keyRange is IntegerRange for the rows of a build side, a block to a task.
+func keyRange(key *vector.Vector, parallel Parallel) (low, high int64) {
+	const rows = 4 * blockRows
+	if key.Len <= rows {
+		return IntegerRange(key, 1)
+	}
+	blocks := (key.Len - 1 + rows - 1) / rows
+	lows, highs := make([]int64, blocks), make([]int64, blocks)
+	parallel(blocks, func(i int) {
+		var part vector.Vector
+		part.Slice(key, 1+i*rows, min(1+(i+1)*rows, key.Len))
+		lows[i], highs[i] = IntegerRange(&part, 0)
+	})
+	return slices.Min(lows), slices.Max(highs)
 }

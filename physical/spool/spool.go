@@ -134,9 +134,19 @@ func (s *Spool) Reserve(from, to int) *vector.Batch {
 func (s *Spool) MoveTo(b *vector.Batch, from, to int, parallel func(tasks int, run func(task int))) (err error) {
 	defer s.Drop(from, to)
 	if s.store.Spilled() == 0 {
-		parallel(len(b.Columns), func(i int) {
+		var tasks []func()
+		for i, column := range b.Columns {
+			var parts []*vector.Vector
 			for _, c := range s.chunks[from:to] {
-				b.Columns[i].AppendAll(c.held.Columns[i])
+				parts = append(parts, c.held.Columns[i])
+			}
+			tasks = append(tasks, column.AppendLater(parts)...)
+		}
+		// Neighbours go to one worker, so that two do not wait for the same fresh page.
+		const together = 64
+		parallel((len(tasks)+together-1)/together, func(group int) {
+			for _, task := range tasks[group*together : min((group+1)*together, len(tasks))] {
+				task()
 			}
 		})
 		for _, c := range s.chunks[from:to] {

@@ -16,11 +16,13 @@ const (
 	// moveGroup is how many moves are made without a branch.
 	moveGroup = 8
 	// manyNearCopies in one window are worth a search for chains.
-	manyNearCopies = 6
+	manyNearCopies = 6 //nolint:unused // the assembly reads it
 )
 
 // movePlan is tags as moves of a fixed size, which then need no branch and do not wait for each other.
 // Positions count from where the output continues.
+//
+//nolint:unused // some fields are only for the assembly
 type movePlan struct {
 	from [plannedWindows*windowSize/2 + moveGroup]int32
 	to   [plannedWindows*windowSize/2 + moveGroup]uint16
