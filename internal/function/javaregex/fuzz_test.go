@@ -82,7 +82,7 @@ func checkAgainstGo(t *testing.T, re *Regexp, reference *regexp.Regexp, text str
 var (
 	// otherMeaning finds what both dialects accept, and read differently.
 	otherMeaning = regexp.MustCompile(`(?s)` + strings.Join([]string{
-		`\[(\^?\]|\\.|[^]])*(\[|&&)`, // a class within a class, and an intersection
+		`\[\^?\]?(\\.|[^]])*(\[|&&)`, // a class within a class, and an intersection
 		`\\[v\d]`,                    // a class or a reference in Java, a character in Go
 		`\(\?[\w-]*U`,                // Unicode classes in Java, lazy repetition in Go
 		`[{,]0\d`,                    // a count in Java, text in Go
@@ -93,6 +93,14 @@ var (
 	hasLines    = regexp.MustCompile(`\(\?[\w-]*m`)
 	beyondASCII = regexp.MustCompile(`\\[xpP]|[^\x00-\x7f]`)
 )
+
+func TestCommonPatternsAreComparedWithGo(t *testing.T) {
+	for _, pattern := range []string{`(a|b)*c`, `^[a-c]+[^\d]{1,3}?$`, `(?i)\bx(?<n>\w)`, `\pL\x{e9}`} {
+		if !dialectsAgree(pattern, "ab 1") {
+			t.Errorf("%s is not compared", pattern)
+		}
+	}
+}
 
 // dialectsAgree reports whether a pattern that Java and Go both accept must find the same in a text.
 func dialectsAgree(pattern, text string) bool {
