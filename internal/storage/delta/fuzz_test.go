@@ -188,6 +188,12 @@ func checkCheckpoint(t *testing.T, snapshot *delta.Snapshot, files *memory) erro
 	return nil
 }
 
+func TestNegativeCountOfDeletedRowsIsRefused(t *testing.T) {
+	f := newFixture(t)
+	f.commit(0, protocol, idColumn, action("add", "a", statistics(`{"numRecords": 1}`), descriptor("p", "v", 1, -1)))
+	f.expect("EXPLAIN SELECT count(*) FROM delta.`t`", "FAILED_READ_FILE.NO_HINT")
+}
+
 func TestCheckpointCutsNoNumberShort(t *testing.T) {
 	for size, checkpoints := range map[int]int{1<<31 - 1: 1, 1 << 31: 0} {
 		commit := protocol + idColumn + action("add", "a", descriptor("p", "v", size, 1))

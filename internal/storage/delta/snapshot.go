@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -239,6 +240,11 @@ func (r *replay) finish() (_ *Snapshot, err error) {
 		return nil, sqlerr.Unsupported("a Delta table of %q files", provider)
 	}
 	r.Files = slices.DeleteFunc(r.Files, func(f *File) bool { return f == nil })
+	for _, f := range r.Files {
+		if f.deletedCount() < 0 {
+			return nil, fmt.Errorf("its log says that %s has %d deleted rows", f.Location, f.deletedCount())
+		}
+	}
 	r.Tombstones = slices.SortedFunc(maps.Values(r.tombstones), func(a, b *Remove) int { return strings.Compare(a.Path, b.Path) })
 	r.Columns, err = r.Metadata.Columns()
 	return r.Snapshot, err
