@@ -23,12 +23,13 @@ func inLanes(groups, n int) bool {
 	return groups <= laneGroups && n >= rowsPerGroup*groups && n < 1<<countBits
 }
 
-// large is not 0 if a value has more than smallBits.
-func large(value int64) int64 { return (value + 1<<smallBits) >> (smallBits + 1) }
-
-func (t *laneTotals) add(group uint32, lane int, value int64) {
-	t[group%laneGroups][lane] += value<<countBits + 1
+// add returns the value moved up so that, if it is small, it has no bit above smallBits.
+func (t *laneTotals) add(group uint32, lane int, value int64) (raised int64) {
+	t[group%laneGroups][lane&(lanes-1)] += value<<countBits + 1
+	return value + 1<<smallBits
 }
+
+func hasLarge(raised int64) bool { return raised>>(smallBits+1) != 0 }
 
 func (t *laneTotals) of(group int) (sum decimal.Int128, count int64) {
 	all := t[group][0] + t[group][1] + t[group][2] + t[group][3]
@@ -39,20 +40,18 @@ func (t *laneTotals) of(group int) (sum decimal.Int128, count int64) {
 func (a *narrowTotals[T]) addInLanes(groups []uint32, values []T) bool {
 	var t laneTotals
 	values = values[:len(groups)]
-	i, tooLarge := 0, int64(0)
+	i, raised := 0, int64(0)
 	for ; i+lanes <= len(groups); i += lanes {
 		g, v := groups[i:i+lanes:i+lanes], values[i:i+lanes:i+lanes]
-		t.add(g[0], 0, int64(v[0]))
-		t.add(g[1], 1, int64(v[1]))
-		t.add(g[2], 2, int64(v[2]))
-		t.add(g[3], 3, int64(v[3]))
-		tooLarge |= large(int64(v[0])) | large(int64(v[1])) | large(int64(v[2])) | large(int64(v[3]))
+		raised |= t.add(g[0], 0, int64(v[0]))
+		raised |= t.add(g[1], 1, int64(v[1]))
+		raised |= t.add(g[2], 2, int64(v[2]))
+		raised |= t.add(g[3], 3, int64(v[3]))
 	}
 	for ; i < len(groups); i++ {
-		t.add(groups[i], 0, int64(values[i]))
-		tooLarge |= large(int64(values[i]))
+		raised |= t.add(groups[i], 0, int64(values[i]))
 	}
-	a.hadLarge = tooLarge != 0
+	a.hadLarge = hasLarge(raised)
 	for g := 0; !a.hadLarge && g < len(a.states); g++ {
 		sum, count := t.of(g)
 		a.add(uint32(g), sum)
@@ -64,13 +63,14 @@ func (a *narrowTotals[T]) addInLanes(groups []uint32, values []T) bool {
 // addInLanes reports false, with nothing added, if a value is too large.
 func (a *wideTotals) addInLanes(groups []uint32, values []decimal.Int128) bool {
 	var t laneTotals
-	var tooLarge int64
-	for i, v := range values[:len(groups)] {
-		low := int64(v.Lo)
-		t.add(groups[i], i%lanes, low)
-		tooLarge |= large(low) | (v.Hi ^ low>>63)
+	var raised, high int64
+	values = values[:len(groups)]
+	for i, g := range groups {
+		low := int64(values[i].Lo)
+		raised |= t.add(g, i, low)
+		high |= values[i].Hi ^ low>>63
 	}
-	a.hadLarge = tooLarge != 0
+	a.hadLarge = hasLarge(raised) || high != 0
 	for g := 0; !a.hadLarge && g < len(a.states); g++ {
 		a.states[g] = a.states[g].plus(totalOf(t.of(g)))
 	}
@@ -80,7 +80,7 @@ func (a *wideTotals) addInLanes(groups []uint32, values []decimal.Int128) bool {
 func countInLanes(counts []int64, groups []uint32) {
 	var t laneTotals
 	for i, g := range groups {
-		t.add(g, i%lanes, 0)
+		t.add(g, i, 0)
 	}
 	for g := range counts {
 		_, count := t.of(g)
