@@ -160,7 +160,7 @@ func connect(ctx context.Context, c *config) (shell.Engine, error) {
 	if c.session.MemoryLimit == 0 {
 		c.session.MemoryLimit = gsql.DefaultMemoryLimit()
 	}
-	collector.Limit(c.session.MemoryLimit)
+	collector.Tune(c.session.MemoryLimit)
 	return shell.Open(c.session)
 }
 

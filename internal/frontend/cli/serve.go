@@ -104,7 +104,7 @@ func newServer(c *config, token string, console *shell.Console) (s *server, err 
 		s.profile = newProfileFile(c)
 		o.Ran = inTurn(&s.mu, func(ran profile.Statement) { s.profile.page.Add(ran) })
 	}
-	collector.Limit(o.Session.MemoryLimit)
+	collector.Tune(o.Session.MemoryLimit)
 	s.Server, err = spark.NewServer(o)
 	return s, err
 }

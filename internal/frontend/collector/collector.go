@@ -13,6 +13,8 @@ import (
 const (
 	// quietHeap is the heap size below which collecting is not worth its time.
 	quietHeap = 100 << 20
+	// startUpGrowth is in percent, and puts the first collection beyond what start-up allocates.
+	startUpGrowth = 150
 	// leastGrowth is in percent. Large heaps are buffers without pointers, so collecting them costs less than touching new memory.
 	leastGrowth = 25
 	// smallestHeap is the heap that Go allows before its first collection, per 100 percent.
@@ -25,12 +27,15 @@ const (
 // start-up. This package imports so little that Go initialises it before most of them.
 func init() {
 	runtime.MemProfileRate = 0
-	pace(0)
-	go machine.DefaultMemoryLimit() // which reads several files once, and is then at hand for Limit
+	debug.SetGCPercent(startUpGrowth)
+	go machine.DefaultMemoryLimit() // which reads several files once, and is then at hand for Tune
 }
 
-// Limit makes limit bound the whole process.
-func Limit(limit int64) { debug.SetMemoryLimit(max(limit, smallestLimit)) }
+// Tune prepares for running queries in this process, and makes limit bound all of it.
+func Tune(limit int64) {
+	debug.SetMemoryLimit(max(limit, smallestLimit))
+	pace(0)
+}
 
 // pace lets the heap grow to quietHeap or by leastGrowth, and repeats after each collection.
 func pace(live uint64) {
