@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -10,6 +11,9 @@ import (
 // standsFor reports whether e, which may use the aliases of select items, is the key.
 // As in Spark, the order of the operands of +, AND and their like does not count.
 func (k *block) standsFor(e, key expr.Expr) bool {
+	if k.leafSum(e) != k.leafSum(key) {
+		return false
+	}
 	if column, ok := e.(*expr.Column); ok && k.values[column] != nil {
 		return k.standsFor(k.values[column], key)
 	}
@@ -29,6 +33,34 @@ func (k *block) standsFor(e, key expr.Expr) bool {
 	}
 	mirrored := expr.Match(key, call.Op().Mirror())
 	return mirrored != nil && k.standsFor(call.Operands[0], mirrored[1]) && k.standsFor(call.Operands[1], mirrored[0])
+}
+
+var leafSeed = maphash.MakeSeed()
+
+// leafSum adds up hashes of the columns and constants in e, which no change of order affects. It
+// tells most expressions apart at once, as each of many select items is held against each key.
+func (k *block) leafSum(e expr.Expr) uint64 {
+	sum, known := k.leafSums[e]
+	if known {
+		return sum
+	}
+	column, _ := e.(*expr.Column)
+	switch _, isLambda := e.(*expr.Lambda); {
+	case isLambda:
+	case k.values[column] != nil:
+		sum = k.leafSum(k.values[column])
+	case len(e.Args()) == 0:
+		sum = maphash.String(leafSeed, expr.Head(e))
+	default:
+		for _, arg := range e.Args() {
+			sum += k.leafSum(arg)
+		}
+	}
+	if k.leafSums == nil {
+		k.leafSums = map[expr.Expr]uint64{}
+	}
+	k.leafSums[e] = sum
+	return sum
 }
 
 func isCommutative(e expr.Expr) bool {

@@ -40,6 +40,8 @@ type block struct {
 
 	lateral  []int // the indexes of the items that use the alias of another
 	typeOnly []typeOnlyCall
+
+	leafSums map[expr.Expr]uint64
 }
 
 func (b *binder) newBlock(syntax *sql.Select, input *relation) *block {
