@@ -140,8 +140,9 @@ func joinOnS3() {
 	defer stop()
 	createRetail("s3://lake")
 	must(0, os.Setenv("AWS_ENDPOINT_URL", startProxy(server, latency)))
-	race("DuckDB", func() outcome { return gsql(retail("delta.`s3://lake/%s`")) },
-		func() outcome { return peer("duckdb", retail("'s3://lake/%s/*.parquet'")) })
+	own := func() outcome { return gsql(retail("delta.`s3://lake/%s`")) }
+	fmt.Printf("gsql alone %.3f s\n", own().seconds) // a figure even where DuckDB has no httpfs
+	race("DuckDB", own, func() outcome { return peer("duckdb", retail("'s3://lake/%s/*.parquet'")) })
 }
 
 // merge updates half a million rows, spread over all files, and inserts as many.
