@@ -91,7 +91,7 @@ func (s shapes) defined(n Node, i int, t *types.Type) nullability.Shape {
 		}
 		return declared
 	case *Values:
-		return nullability.Shape{Type: t, NotNull: !slices.Contains(n.Rows.Columns[i].Nulls, true)}
+		return nullability.Shape{Type: t, NotNull: !vector.AnyMark(n.Rows.Columns[i].Nulls)}
 	case *Range:
 		return nullability.Full(t)
 	case *Join:

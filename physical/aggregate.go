@@ -139,10 +139,27 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 			return err
 		}
 	}
-	step := r.x.taskRows()
+	return r.emitRanges(r.appendRanges(nil, tables[0], 0, tables[0].len()))
+}
+
+// groupRange is groups [from, to) of a table.
+type groupRange struct {
+	table    *groupTable
+	from, to int
+}
+
+// appendRanges cuts groups [from, to) of a table into ranges that each make a task.
+func (r *aggregation) appendRanges(ranges []groupRange, t *groupTable, from, to int) []groupRange {
+	for step := r.x.taskRows(); from < to; from += step {
+		ranges = append(ranges, groupRange{t, from, min(from+step, to)})
+	}
+	return ranges
+}
+
+func (r *aggregation) emitRanges(ranges []groupRange) error {
 	results := newPerWorker(r.x, r.newResult)
-	return r.x.parallel(&r.node, ceilDiv(tables[0].len(), step), func(w *worker, task int) error {
-		return tables[0].emit(w, results.of(w), task*step, min((task+1)*step, tables[0].len()))
+	return r.x.parallel(&r.node, len(ranges), func(w *worker, i int) error {
+		return ranges[i].table.emit(w, results.of(w), ranges[i].from, ranges[i].to)
 	})
 }
 

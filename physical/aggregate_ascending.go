@@ -4,12 +4,6 @@ import (
 	"github.com/gsql/gsql/physical/hashtable"
 )
 
-// groupRange is groups [from, to) of a table.
-type groupRange struct {
-	table    *groupTable
-	from, to int
-}
-
 // finishAscending serves input that is in the order of its key. The workers' tables then take turns at long stretches
 // of keys, and share only a key where a stretch ends. It reports false, with nothing changed, if they do not.
 func (r *aggregation) finishAscending(tables []*groupTable) (bool, error) {
@@ -31,12 +25,7 @@ func (r *aggregation) finishAscending(tables []*groupTable) (bool, error) {
 			}
 			s.From++
 		}
-		for from := s.From; from < s.To; from += r.x.taskRows() {
-			ranges = append(ranges, groupRange{t, from, min(from+r.x.taskRows(), s.To)})
-		}
+		ranges = r.appendRanges(ranges, t, s.From, s.To)
 	}
-	results := newPerWorker(r.x, r.newResult)
-	return true, r.x.parallel(&r.node, len(ranges), func(w *worker, i int) error {
-		return ranges[i].table.emit(w, results.of(w), ranges[i].from, ranges[i].to)
-	})
+	return true, r.emitRanges(ranges)
 }

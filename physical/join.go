@@ -3,7 +3,6 @@ package physical
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/base/units"
@@ -130,7 +129,7 @@ func (r *joining) collectBuild() (*spool.Spool, error) {
 			if float64(seen.Add(int64(b.Len))) > most && r.swapped == "" {
 				return errWrongSide
 			}
-			if r.Join.NullAware && slices.Contains(b.Columns[keys[0]].Nulls, true) {
+			if r.Join.NullAware && vector.AnyMark(b.Columns[keys[0]].Nulls) {
 				r.buildHasNull.Store(true)
 			}
 			return keep(w, b)
