@@ -157,3 +157,17 @@ func (b *binder) addLambda(args *arguments, lambda *sql.Lambda, s *scope) {
 	args.exprs = append(args.exprs, expr.Null(types.Null))
 	args.described = append(args.described, function.Arg{Lambda: &function.LambdaArg{Arity: len(lambda.Params), Bind: bind}})
 }
+
+// withKeywords returns the entry for the names that a call gives its arguments.
+func withKeywords(f *function.Function, call *sql.Call) *function.Function {
+	params := make([]string, len(call.Args))
+	for i, arg := range call.Args {
+		if named, ok := arg.(*sql.NamedArg); ok {
+			params[i] = named.Name
+		}
+	}
+	if !slices.ContainsFunc(params, func(name string) bool { return name != "" }) {
+		return f
+	}
+	return f.WithKeywords(params)
+}

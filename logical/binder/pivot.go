@@ -151,3 +151,11 @@ func (b *binder) bindUnpivot(u *sql.Unpivot, input *relation, outer *scope) *rel
 	result.label = input.label
 	return result
 }
+
+// pivotKeys returns what a PIVOT groups by.
+func (b *binder) pivotKeys(p *sql.Pivot, mentioned expr.Set, s *scope) []attribute {
+	if p.GroupBy == nil {
+		return slices.DeleteFunc(s.input.visible(), func(a attribute) bool { return mentioned[a.column] })
+	}
+	return b.computeGroupKeys(&dataFrame{relation: s.input}, &sql.Step{At: p.At, Input: p.Input, Exprs: p.GroupBy}, s.outer)
+}

@@ -11,20 +11,6 @@ import (
 	"github.com/gsql/gsql/sql"
 )
 
-// withKeywords returns the entry for the names that a call gives its arguments.
-func withKeywords(f *function.Function, call *sql.Call) *function.Function {
-	params := make([]string, len(call.Args))
-	for i, arg := range call.Args {
-		if named, ok := arg.(*sql.NamedArg); ok {
-			params[i] = named.Name
-		}
-	}
-	if !slices.ContainsFunc(params, func(name string) bool { return name != "" }) {
-		return f
-	}
-	return f.WithKeywords(params)
-}
-
 func (b *binder) transformRows(d *dataFrame, s *sql.Step, outer *scope) {
 	f := s.Function.(*function.Transformer)
 	node := &logical.Transform{Function: f, Arguments: d.columns(), Whole: !f.Grouped && logical.Any(d.node, mayBeArranged)}

@@ -1,9 +1,6 @@
 package connect
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
@@ -83,48 +80,3 @@ func (t *translator) rearranged(value sql.Expr, from, to *types.Type) sql.Expr {
 		return when(apply("isnotnull", value), apply("struct", t.arranged(members, from.Fields, to.Fields)...), nil)
 	}
 }
-
-// alignByName gives both sides of unionByName the same columns and fields in the same order.
-func (t *translator) alignByName(left, right sql.Relation, allowMissing bool) (_, _ sql.Relation) {
-	sides := [2]sql.Relation{left, right}
-	all := t.merged(types.StructOf(t.fields(left)...), types.StructOf(t.fields(right)...), allowMissing)
-	for i, side := range sides {
-		if have := t.fields(side); !types.StructOf(have...).Equal(all) {
-			sides[i] = t.project(side, t.arranged(allColumns(have), have, all.Fields)...)
-		}
-	}
-	return sides[0], sides[1]
-}
-
-// merged returns a, with the fields that only b has at any depth. The union finds the common types.
-func (t *translator) merged(a, b *types.Type, allowMissing bool) *types.Type {
-	switch {
-	case a.Kind != b.Kind || !a.IsNested():
-		return a
-	case a.Kind == types.KindArray:
-		return types.ArrayOf(t.merged(a.Elem, b.Elem, allowMissing))
-	case a.Kind == types.KindMap:
-		return types.MapOf(t.merged(a.Key, b.Key, allowMissing), t.merged(a.Elem, b.Elem, allowMissing))
-	}
-	fields := slices.Clone(a.Fields)
-	for i, f := range fields {
-		if other := t.casing().FieldIndex(b.Fields, f.Name); other >= 0 {
-			fields[i].Type = t.merged(f.Type, b.Fields[other].Type, allowMissing)
-		} else if !allowMissing {
-			panic(sqlerr.UnresolvedColumnAmongFieldNames.At(t.at.Pos, "There is no `%s` among %s.",
-				f.Name, strings.Join(types.FieldNames(b.Fields), ", ")))
-		}
-	}
-	for _, f := range b.Fields {
-		if t.casing().FieldIndex(a.Fields, f.Name) < 0 {
-			fields = append(fields, f)
-		}
-	}
-	if len(fields) > len(a.Fields) && !allowMissing {
-		panic(sqlerr.NumColumnsMismatch.At(t.at.Pos, "Only the second DataFrame has `%s`.", fields[len(a.Fields)].Name).
-			Suggest("Pass allowMissingColumns=True."))
-	}
-	return types.StructOf(fields...)
-}
-
-func (t *translator) casing() types.Casing { return t.catalog().Settings().Casing() }

@@ -58,22 +58,6 @@ func (t *translator) onlyIndex(fields []types.Field, name string) int {
 	return i
 }
 
-func (t *translator) setOperation(r *pb.SetOperation) sql.Relation {
-	kind, known := map[pb.SetOperation_SetOpType]sql.SetOpKind{
-		pb.SetOperation_SET_OP_TYPE_UNION: sql.Union, pb.SetOperation_SET_OP_TYPE_INTERSECT: sql.Intersect,
-		pb.SetOperation_SET_OP_TYPE_EXCEPT: sql.Except,
-	}[r.SetOpType]
-	if !known {
-		panic(invalid("A set operation needs a type."))
-	}
-	var left, right sql.Relation = t.relation(r.LeftInput), t.relation(r.RightInput)
-	if r.GetByName() {
-		left, right = t.alignByName(left, right, r.GetAllowMissingColumns())
-	}
-	op := &sql.SetOp{At: t.at, Kind: kind, All: r.GetIsAll(), Left: queryOf(left).Body, Right: queryOf(right).Body}
-	return t.step(sql.StepHeir, derived(&sql.Query{At: t.at, Body: op}))
-}
-
 // asOfJoin gives each left row the nearest right one: the first of its candidates, in a lateral join.
 func (t *translator) asOfJoin(r *pb.AsOfJoin) sql.Relation {
 	kind, known := map[string]sql.JoinKind{"inner": sql.InnerJoin, "left": sql.LeftJoin, "leftouter": sql.LeftJoin}[r.JoinType]

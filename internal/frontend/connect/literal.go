@@ -2,16 +2,12 @@ package connect
 
 import (
 	"cmp"
-	"slices"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
 	"github.com/gsql/gsql/internal/value/decimal"
 	"github.com/gsql/gsql/internal/value/types"
-	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/sql"
 )
 
@@ -96,38 +92,4 @@ func decimalLiteral(d *pb.Expression_Literal_Decimal) sql.Expr {
 	}
 	unscaled, _ := decimal.Rescale(decimal.Unbox(written.Value), written.Type.Scale, scale)
 	return constant(types.Decimal(precision, scale), unscaled.Box(precision))
-}
-
-func encodeValue(v *vector.Vector, i int) *pb.Expression_Literal {
-	l := &pb.Expression_Literal{}
-	switch t := v.Type; {
-	case v.IsNull(i):
-		l.LiteralType = &pb.Expression_Literal_Null{Null: encodeType(t)}
-	case t.Kind == types.KindString:
-		l.LiteralType = &pb.Expression_Literal_String_{String_: string(v.Bytes(i))}
-	case t.Kind == types.KindBinary:
-		l.LiteralType = &pb.Expression_Literal_Binary{Binary: slices.Clone(v.Bytes(i))}
-	case t.Kind == types.KindDayTime:
-		l.LiteralType = &pb.Expression_Literal_DayTimeInterval{DayTimeInterval: v.Value(i).(int64)}
-	case t.Kind == types.KindDecimal:
-		digits := string(decimal.Append(nil, decimal.Unbox(v.Value(i)), t.Scale))
-		value := &pb.Expression_Literal_Decimal{Value: digits, Precision: new(int32(t.Precision)), Scale: new(int32(t.Scale))}
-		l.LiteralType = &pb.Expression_Literal_Decimal_{Decimal: value}
-	case t.Kind == types.KindArray:
-		array := &pb.Expression_Literal_Array{ElementType: encodeType(t.Elem)} //nolint:staticcheck // PySpark still reads it
-		for from, to := v.Span(i); from < to; from++ {
-			array.Elements = append(array.Elements, encodeValue(v.Children[0], from))
-		}
-		l.LiteralType = &pb.Expression_Literal_Array_{Array: array}
-	case t.IsNumeric() || t.IsDatetime() || t.Kind == types.KindBoolean:
-		value := v.Value(i)
-		if n, isInteger := vector.AsInt64(value); isInteger && t.Width() < types.Int.Width() {
-			value = int32(n)
-		}
-		m := l.ProtoReflect()
-		m.Set(m.Descriptor().Fields().ByName(pb.PlainName(t)), protoreflect.ValueOf(value))
-	default:
-		panic(sqlerr.Unsupported("an observed metric of type %s", t.SQL()))
-	}
-	return l
 }

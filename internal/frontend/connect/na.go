@@ -26,10 +26,6 @@ func (t *translator) means(name string, f types.Field) bool {
 	return len(parts) == 1 && t.casing().Equal(parts[0], f.Name)
 }
 
-func (t *translator) columns(names []string) []sql.Expr {
-	return expr.Map(names, func(name string) sql.Expr { return t.column(splitName(name)...) })
-}
-
 // changing selects every column of input, or in its place what change returns for it if that is not nil.
 func (t *translator) changing(input sql.Relation, change func(column sql.Expr, f types.Field) sql.Expr) sql.Relation {
 	fields := t.fields(input)

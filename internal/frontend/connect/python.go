@@ -1,10 +1,8 @@
 package connect
 
 import (
-	"context"
 	"crypto/sha256"
 
-	"google.golang.org/grpc/stats"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -67,23 +65,3 @@ func (t *translator) groupMap(r *pb.GroupMap) sql.Relation {
 func (t *translator) coGroupMap(*pb.CoGroupMap) sql.Relation {
 	panic(sqlerr.Unsupported("cogroup").Suggest("Use union, and then groupBy with applyInPandas.").At(t.at.Pos))
 }
-
-// connections ends the idle Python workers of a client when its connection ends, which may be long before its session does.
-type connections struct{}
-
-type disconnectKey struct{}
-
-func (connections) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
-	ctx, disconnect := python.WithConnection(ctx)
-	return context.WithValue(ctx, disconnectKey{}, disconnect)
-}
-
-func (connections) HandleConn(ctx context.Context, event stats.ConnStats) {
-	if _, ended := event.(*stats.ConnEnd); ended {
-		ctx.Value(disconnectKey{}).(func())()
-	}
-}
-
-func (connections) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
-
-func (connections) HandleRPC(context.Context, stats.RPCStats) {}

@@ -30,12 +30,6 @@ func (c *call) newTranslator() *translator {
 	return &translator{call: c, steps: map[int64]*sql.Step{}, references: map[int64]*pb.Relation{}, schemas: map[sql.Relation][]types.Field{}}
 }
 
-func (t *translator) moveTo(at sql.At) (back func()) {
-	before := t.at
-	t.at = at
-	return func() { t.at = before }
-}
-
 // stepID leaves 0 for no plan ID.
 func stepID(planID *int64) int64 {
 	if planID == nil {

@@ -1,9 +1,6 @@
 package connect
 
 import (
-	"cmp"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -77,46 +74,6 @@ func (t *translator) tail(r *pb.Tail) sql.Relation {
 	return t.table(st.Fields, rows)
 }
 
-func draw(seed *int64) sql.Expr { return apply("rand", bigint(*cmp.Or(seed, new(rand.Int64())))) }
-
-func (t *translator) sample(r *pb.Sample) sql.Relation {
-	var input sql.Relation = t.relation(r.Input)
-	if r.LowerBound < 0 || !(r.LowerBound <= r.UpperBound) || r.UpperBound > 1+1e-6 && !r.GetWithReplacement() {
-		panic(invalid("The fraction of a sample must be from 0 to 1."))
-	}
-	if r.GetWithReplacement() {
-		return t.sampleWithReplacement(input, r.UpperBound-r.LowerBound, r.Seed)
-	}
-	if r.DeterministicOrder { // the parts of a randomSplit must each see the rows in one order
-		sorted, fields := t.step(sql.StepSortWithin, input), t.fields(input)
-		for i, f := range fields {
-			if f.Type.Orderable() {
-				sorted.Keys = append(sorted.Keys, sql.SortKey{Expr: columnAt(fields, i), NullsFirst: true})
-			}
-		}
-		input = sorted
-	}
-	below := double(math.Nextafter(r.UpperBound, -1))
-	return t.step(sql.StepFilter, input, &sql.Between{At: t.at, Value: draw(r.Seed), Low: double(r.LowerBound), High: below})
-}
-
-// sampleWithReplacement repeats a row once for each step of Poisson's distribution function that its draw has passed.
-func (t *translator) sampleWithReplacement(input sql.Relation, mean float64, seed *int64) sql.Relation {
-	const largestMean, scratch = 100, "\x00draw"
-	if mean > largestMean {
-		panic(sqlerr.Unsupported("a sample of more than %d times the rows", largestMean))
-	}
-	var steps []sql.Expr
-	for p, sum := math.Exp(-mean), 0.0; sum < 1-1e-12; p *= mean / float64(len(steps)) {
-		sum += p
-		steps = append(steps, double(sum))
-	}
-	passed := &sql.Lambda{Params: []string{"p"}, Body: apply("<=", t.column("p"), t.column(scratch))}
-	input = t.step(sql.StepWithColumns, input, alias(draw(seed), scratch))
-	input = t.step(sql.StepWithColumns, input, alias(apply("explode", apply("filter", apply("array", steps...), passed)), scratch))
-	return t.named(sql.StepDrop, input, []string{scratch})
-}
-
 func (t *translator) deduplicate(r *pb.Deduplicate) sql.Relation {
 	if r.GetWithinWatermark() {
 		panic(sqlerr.Unsupported("streaming (dropDuplicatesWithinWatermark)"))
@@ -126,12 +83,4 @@ func (t *translator) deduplicate(r *pb.Deduplicate) sql.Relation {
 		return t.limited(input, 1)
 	}
 	return t.named(sql.StepDistinct, input, r.ColumnNames)
-}
-
-func (t *translator) collectMetrics(r *pb.CollectMetrics, planID int64) sql.Relation {
-	input := t.relation(r.Input)
-	if !slices.ContainsFunc(t.observations, func(o observation) bool { return o.name == r.Name }) {
-		t.observations = append(t.observations, observation{r.Name, planID, t.grouped(input, t.exprs(r.Metrics), nil)})
-	}
-	return input
 }

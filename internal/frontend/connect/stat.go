@@ -133,18 +133,3 @@ func (t *translator) freqItems(r *pb.StatFreqItems) sql.Relation {
 	}
 	return t.project(nil, items...)
 }
-
-func (t *translator) sampleBy(r *pb.StatSampleBy) sql.Relation {
-	input := t.relation(r.Input)
-	var fraction sql.Expr = double(0)
-	strata := &sql.Case{At: t.at, Else: fraction}
-	for _, f := range r.Fractions {
-		if f.Fraction < 0 || f.Fraction > 1 {
-			panic(invalid("The fraction of a sample must be from 0 to 1."))
-		}
-		strata.When = append(strata.When, apply("<=>", t.expr(r.Col), t.literal(f.Stratum)))
-		strata.Then = append(strata.Then, double(f.Fraction))
-		fraction = strata
-	}
-	return t.step(sql.StepFilter, input, apply("<", draw(r.Seed), fraction))
-}
