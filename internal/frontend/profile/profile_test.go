@@ -112,16 +112,21 @@ func TestStraggler(t *testing.T) {
 	}
 }
 
-func TestFewPiecesMakeNoStraggler(t *testing.T) {
-	g := &graph{plan: &report.Plan{Time: time.Second}}
+func TestWhatMakesNoStraggler(t *testing.T) {
+	const ms = time.Millisecond
+	even, uneven := []int64{500, 500}, []int64{900, 100}
 	for want, scan := range map[string]*report.Measures{
-		"the file is one piece": {Splits: 1},
-		"only 2 pieces":         {Splits: 2},
-		"straggler: worker 1":   {Splits: 9},
-		"with 90% of the time":  {Splits: 2, HasRowGroups: true},
+		"the file is one piece":    {Splits: 1, WorkerRows: uneven},
+		"only 2 pieces":            {Splits: 2, WorkerRows: uneven},
+		"5 pieces cannot be split": {Splits: 5, WorkerRows: uneven}, // a large gzip file beside small ones
+		"made up for":              {Splits: 9, WorkerRows: even, WorkerTime: []time.Duration{100 * ms, 880 * ms}},
+		"straggler: worker 1":      {Splits: 9, WorkerRows: even},
+		"with 90% of the time":     {Splits: 2, WorkerRows: uneven, HasRowGroups: true},
 	} {
-		filter := &report.Operator{Measures: &report.Measures{}, Inputs: []*report.Operator{{Measures: scan}}}
-		expect(t, string(g.workerBars(filter, []time.Duration{900 * time.Millisecond, 100 * time.Millisecond}, "")), true, want)
+		times := []time.Duration{900 * ms, 100 * ms}
+		filter := &report.Operator{Measures: &report.Measures{WorkerTime: times}, Inputs: []*report.Operator{{Measures: scan}}}
+		g := &graph{plan: &report.Plan{Time: time.Second}, operators: []*report.Operator{filter, filter.Inputs[0]}}
+		expect(t, string(g.workerBars(filter, times, "made up for")), true, want)
 	}
 }
 
