@@ -11,11 +11,12 @@ import (
 	"github.com/gsql/gsql/internal/frontend/output"
 )
 
-const subcommands = "check sizes submit serve"
+const subcommands, shells = "check sizes submit serve", "bash zsh fish"
 
 const bashCompletion = `_gsql() {
-	local word=${COMP_WORDS[COMP_CWORD]} choices=
-	if [[ ${COMP_WORDS[COMP_CWORD-1]} == --format ]]; then choices='%s'
+	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} choices=
+	if [[ $before == --format ]]; then choices='%s'
+	elif [[ $before == --completion ]]; then choices='%s'
 	elif [[ $word == -* ]]; then choices='%s'
 	elif [[ $COMP_CWORD == 1 && $word ]]; then choices='%s'
 	fi
@@ -24,24 +25,44 @@ const bashCompletion = `_gsql() {
 complete -o default -F _gsql gsql
 `
 
+// zshPrelude lets zsh read bash's script. That needs zsh's own completion system, which a start-up file may not have loaded.
+const zshPrelude = `(( $+functions[compdef] )) || { autoload -U compinit && compinit -i }
+autoload -U +X bashcompinit && bashcompinit
+`
+
 // completion returns a script that lets a shell complete the flags, from their one list.
 func completion(shell string) (string, error) {
 	formats := strings.Join(expr.Map(output.Formats, func(f output.Format) string { return string(f) }), " ") + " sarif"
-	var names []string
-	fish := fmt.Sprintf("complete -c gsql -n __fish_use_subcommand -a '%s'\ncomplete -c gsql -l format -x -a '%s'\n", subcommands, formats)
-	newConfig().flags().VisitAll(func(f *pflag.Flag) {
-		names = append(names, "--"+f.Name)
-		_, purpose := pflag.UnquoteUsage(f)
-		fish += fmt.Sprintf("complete -c gsql -l %s -d '%s'\n", f.Name, strings.ReplaceAll(purpose, "'", `\'`))
-	})
-	bash := fmt.Sprintf(bashCompletion, formats, strings.Join(names, " "), subcommands)
+	var flags []*pflag.Flag
+	newConfig().flags().VisitAll(func(f *pflag.Flag) { flags = append(flags, f) })
+	names := strings.Join(expr.Map(flags, func(f *pflag.Flag) string { return "--" + f.Name }), " ")
+	bash := fmt.Sprintf(bashCompletion, formats, shells, names, subcommands)
 	switch shell {
 	case "bash":
 		return bash, nil
 	case "zsh":
-		return "autoload -U +X bashcompinit && bashcompinit\n" + bash, nil
+		return zshPrelude + bash, nil
 	case "fish":
-		return fish, nil
+		return fishCompletion(flags, map[string]string{"format": formats, "completion": shells}), nil
 	}
 	return "", errors.New("it is bash, zsh or fish")
+}
+
+// fishCompletion takes the values of those flags that have only a few.
+func fishCompletion(flags []*pflag.Flag, choices map[string]string) string {
+	script := fmt.Sprintf("complete -c gsql -n __fish_use_subcommand -a '%s'\n", subcommands)
+	for _, f := range flags {
+		_, purpose := pflag.UnquoteUsage(f)
+		script += fmt.Sprintf("complete -c gsql -l %s -d '%s'", f.Name, strings.ReplaceAll(purpose, "'", `\'`))
+		if f.Shorthand != "" {
+			script += " -s " + f.Shorthand
+		}
+		if choices[f.Name] != "" {
+			script += fmt.Sprintf(" -x -a '%s'", choices[f.Name])
+		} else if f.NoOptDefVal == "" { // it takes a value
+			script += " -r"
+		}
+		script += "\n"
+	}
+	return script
 }

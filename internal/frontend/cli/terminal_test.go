@@ -265,7 +265,9 @@ func TestBashCompletesFlags(t *testing.T) {
 	}
 	script, err := completion("bash")
 	check(t, err)
-	for words, want := range map[string]string{"--mem": "--memory-limit", "--format j": "jsonl", "su": "submit", "check su": ""} {
+	for words, want := range map[string]string{
+		"--mem": "--memory-limit", "--format j": "jsonl", "--completion z": "zsh", "su": "submit", "check su": "",
+	} {
 		ask := "COMP_WORDS=(gsql " + words + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gsql; echo ${COMPREPLY[*]}"
 		got, err := exec.CommandContext(t.Context(), "bash", "-c", script+ask).Output()
 		if err != nil || strings.TrimSpace(string(got)) != want {
