@@ -48,7 +48,7 @@ const (
 	StepHint                      // Hint goes with Input, and Exprs are the keys by which it repartitions
 	StepCached                    // Kept may have the rows of Input, which is then bound only for its names
 	StepFilling                   // Input as a cache keeps it: without the hints that wait for a later join
-	StepHeir                      // Input makes new columns that pass for those of its first DataFrame: all by position, or those with Names
+	StepInherit                   // Input makes new columns that pass for those of its first DataFrame: all by position, or those with Names
 	StepTransform                 // the rows that Function makes of Input's, which it may want in groups by Exprs
 )
 
@@ -116,7 +116,7 @@ var stepWords = [...]string{
 func (p *printer) step(s *Step) {
 	p.print(s.Input)
 	switch s.Kind {
-	case StepSource, StepFilling, StepHeir:
+	case StepSource, StepFilling, StepInherit:
 	case StepHint:
 		p.line("|> HINT ", s.Hint.Text)
 	default:

@@ -19,11 +19,7 @@ func (c *change) evolve() {
 			}
 		}
 	}
-	var source []types.Field
-	for _, a := range c.source.visible() {
-		source = append(source, types.Field{Name: a.name, Type: a.column.Type()})
-	}
-	if c.evolved = c.evolution.columns(c.columns, reached(source, paths), cast.ByName); c.evolved != nil {
+	if c.evolved = c.evolution.columns(c.columns, reached(c.source.fields(), paths), cast.ByName); c.evolved != nil {
 		c.columns = c.evolved
 	}
 }

@@ -89,7 +89,7 @@ func (b *binder) bindStep(s *sql.Step, f *from) *dataFrame {
 		b.transformRows(d, s, outer)
 	case sql.StepFilling:
 		b.query.Hints = slices.DeleteFunc(b.query.Hints, func(h *logical.Hint) bool { return slices.Contains(d.label.Hints, h) })
-	case sql.StepHeir:
+	case sql.StepInherit:
 		b.frames.inherit(d.relation, s.Names, b.env.Casing)
 	}
 	return d
@@ -110,7 +110,7 @@ func (b *binder) compute(d *dataFrame, input *relation, s *sql.Step, outer *scop
 		}
 	}
 	d.node = logical.Define(d.node, definitions...)
-	return items, aggregates(result.node, input.node)
+	return items, hasAggregateAbove(result.node, input.node)
 }
 
 func (b *binder) computeGroupKeys(d *dataFrame, s *sql.Step, outer *scope) []attribute {
@@ -121,8 +121,8 @@ func (b *binder) computeGroupKeys(d *dataFrame, s *sql.Step, outer *scope) []att
 	return keys
 }
 
-// aggregates reports whether there is an Aggregate on the way from a node down to another.
-func aggregates(from, to logical.Node) bool {
+// hasAggregateAbove reports whether there is an Aggregate on the way from a node down to another.
+func hasAggregateAbove(from, to logical.Node) bool {
 	for ; from != to; from = logical.Inputs(from)[0] {
 		if _, ok := from.(*logical.Aggregate); ok {
 			return true
@@ -157,10 +157,6 @@ func (b *binder) readCached(d *dataFrame, kept *relation, firstHint int) {
 	b.keepPartitions(read, d.node, nil)
 	d.node, d.dropped = read, nil
 	d.rename(attributes)
-}
-
-func (d *dataFrame) fields() []types.Field {
-	return expr.Map(d.visible(), func(a attribute) types.Field { return types.Field{Name: a.name, Type: a.column.Of} })
 }
 
 func (b *binder) bindResolved(r *sql.Resolved) *relation {

@@ -9,7 +9,7 @@ import (
 	"github.com/gsql/gsql/sql"
 )
 
-// withDropped returns the columns of d, and those dropped ones that the expressions name in vain.
+// withDropped returns the columns of d, and the dropped ones that the expressions name and d lacks.
 func (b *binder) withDropped(d *dataFrame, exprs []sql.Expr) *relation {
 	extended := d.relation
 	lookUp := func(name *sql.Name, in *relation) (found []attribute) {

@@ -90,10 +90,10 @@ func isParameter(name *sql.Name, in sql.Expr) bool {
 }
 
 func (b *binder) dropColumns(d *dataFrame, s *sql.Step, outer *scope) {
-	doomed := map[int]bool{}
+	isDropped := map[int]bool{}
 	for _, name := range s.Names {
 		for _, place := range d.places(name, b.env.Casing) {
-			doomed[place] = true
+			isDropped[place] = true
 		}
 	}
 	for _, e := range s.Exprs {
@@ -110,13 +110,13 @@ func (b *binder) dropColumns(d *dataFrame, s *sql.Step, outer *scope) {
 		}
 		if len(found) == 1 && len(fields) == 0 {
 			for _, place := range d.places(found[0].name, b.env.Casing) {
-				doomed[place] = doomed[place] || d.attributes[place].column == found[0].column
+				isDropped[place] = isDropped[place] || d.attributes[place].column == found[0].column
 			}
 		}
 	}
 	var kept, dropped []attribute
 	for i, a := range d.attributes {
-		if doomed[i] {
+		if isDropped[i] {
 			dropped = append(dropped, a)
 		} else {
 			kept = append(kept, a)

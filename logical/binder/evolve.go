@@ -30,16 +30,18 @@ func (e Evolution) columns(table, given []types.Field, match cast.FieldMatch) []
 
 // extended returns t with the fields that only given has, each at the end of its struct.
 func (e Evolution) extended(t, given *types.Type, match cast.FieldMatch) *types.Type {
-	switch {
-	case e == WidensColumns && isWider(given, t):
-		panic(sqlerr.Unsupported("widening a column from %s to %s", t.SQL(), given.SQL()).Suggest("CAST the value to the column's type."))
-	case t.Kind != given.Kind || !t.IsNested():
-		return t
-	case t.Kind == types.KindArray:
-		return types.ArrayOf(e.extended(t.Elem, given.Elem, match))
-	case t.Kind == types.KindMap:
-		return types.MapOf(e.extended(t.Key, given.Key, match), e.extended(t.Elem, given.Elem, match))
-	}
+	return types.Zip(t, given, func(t, given *types.Type) *types.Type {
+		if e == WidensColumns && isWider(given, t) {
+			panic(sqlerr.Unsupported("widening a column from %s to %s", t.SQL(), given.SQL()).Suggest("CAST the value to the column's type."))
+		}
+		if t.Kind != types.KindStruct || given.Kind != types.KindStruct {
+			return t
+		}
+		return e.extendedStruct(t, given, match)
+	})
+}
+
+func (e Evolution) extendedStruct(t, given *types.Type, match cast.FieldMatch) *types.Type {
 	fields := slices.Clone(t.Fields)
 	for i, field := range given.Fields {
 		if match != cast.ByPosition {

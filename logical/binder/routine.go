@@ -300,7 +300,7 @@ func (e Environment) BindFunction(ctx context.Context, create *sql.CreateFunctio
 		}
 		body := b.bindQuery(create.Body.(*sql.Query), nil)
 		if f.Returns == nil {
-			f.Returns = expr.Map(body.visible(), func(a attribute) types.Field { return types.Field{Name: a.name, Type: a.column.Of} })
+			f.Returns = body.fields()
 		}
 		b.returned(body.plan(), f.Returns, create.Body.Position())
 		return b.bound(), nil

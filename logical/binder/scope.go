@@ -54,6 +54,10 @@ func (r *relation) columnSet() expr.Set {
 	return expr.SetOf(expr.Map(r.attributes, func(a attribute) *expr.Column { return a.column }))
 }
 
+func (a attribute) field() types.Field { return types.Field{Name: a.name, Type: a.column.Of} }
+
+func (r *relation) fields() []types.Field { return expr.Map(r.visible(), attribute.field) }
+
 func (r *relation) names() []string {
 	return expr.Map(r.visible(), func(a attribute) string { return a.name })
 }

@@ -14,7 +14,7 @@ import (
 func (b *binder) transformRows(d *dataFrame, s *sql.Step, outer *scope) {
 	f := s.Function.(*function.Transformer)
 	node := &logical.Transform{Function: f, Arguments: d.columns(), Whole: !f.Grouped && logical.Any(d.node, mayBeArranged)}
-	arguments := d.visible()
+	arguments := d.fields()
 	var keys []attribute
 	if f.Grouped {
 		node.Order = orderOf(d.node)
@@ -24,9 +24,8 @@ func (b *binder) transformRows(d *dataFrame, s *sql.Step, outer *scope) {
 		node.Keys = expr.Map(keys, func(a attribute) *expr.Column { return a.column })
 		checkComparable(slices.DeleteFunc(slices.Clone(node.Keys), func(c *expr.Column) bool { return !c.Of.Contains(types.KindVariant) }), s.Pos)
 	}
-	field := func(a attribute) types.Field { return types.Field{Name: a.name, Type: a.column.Of} }
 	var err error
-	node.Open, err = f.Bind(b.env, expr.Map(arguments, field), expr.Map(keys, field))
+	node.Open, err = f.Bind(b.env, arguments, expr.Map(keys, attribute.field))
 	check(err, s.Pos)
 	node.Input = d.node
 	node.Columns = expr.Map(f.Results, func(result types.Field) *expr.Column { return expr.NewColumn(result.Name, result.Type) })

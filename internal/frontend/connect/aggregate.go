@@ -55,7 +55,7 @@ func (t *translator) aggregate(r *pb.Aggregate) sql.Relation {
 			names = append(names, name.Parts[len(name.Parts)-1])
 		}
 	}
-	return t.named(sql.StepHeir, t.grouped(input, items, []sql.Expr{sets}), names)
+	return t.named(sql.StepInherit, t.grouped(input, items, []sql.Expr{sets}), names)
 }
 
 // groupKeys refers to each key by its place among the items, so that a random one is drawn once. A time window must be written out.

@@ -18,7 +18,9 @@ func (t *translator) dataType(d *pb.DataType) *types.Type {
 	case *pb.DataType_Decimal_:
 		return t.parseType(fmt.Sprintf("decimal(%d,%d)", *cmp.Or(k.Decimal.Precision, new(int32(10))), k.Decimal.GetScale()))
 	case *pb.DataType_String_:
-		checkCollation(k.String_.Collation)
+		if name := k.String_.Collation; name != "" && !strings.EqualFold(name, "UTF8_BINARY") {
+			panic(otherCollation())
+		}
 		return types.String
 	case *pb.DataType_Char_:
 		return t.parseType(fmt.Sprintf("char(%d)", k.Char.Length))
@@ -45,11 +47,7 @@ func (t *translator) dataType(d *pb.DataType) *types.Type {
 	panic(refusal("type", d, "kind"))
 }
 
-func checkCollation(name string) {
-	if name != "" && !strings.EqualFold(name, "UTF8_BINARY") {
-		panic(sqlerr.Unsupported("collations other than UTF8_BINARY"))
-	}
-}
+func otherCollation() *sqlerr.Error { return sqlerr.Unsupported("collations other than UTF8_BINARY") }
 
 func intervalType(first, last types.Unit, start, end *int32) *types.Type {
 	if start == nil {
@@ -67,7 +65,7 @@ func metadataOf(text string) types.Metadata {
 		panic(invalid("The metadata of a column is not a JSON object."))
 	}
 	if entries["__COLLATIONS"] != nil {
-		checkCollation("another")
+		panic(otherCollation())
 	}
 	if len(entries) == 0 {
 		return types.Metadata{}

@@ -13,11 +13,14 @@ import (
 
 // apply calls a function or an operator.
 func apply(name string, args ...sql.Expr) *sql.Call {
-	arity := map[string]int{
-		"+": 2, "-": 2, "*": 2, "/": 2, "%": 2, "&": 2, "|": 2, "^": 2, "=": 2, "<=>": 2, "<": 2, "<=": 2, ">": 2, ">=": 2,
-		"not": 1, "~": 1, "isnull": 1, "isnotnull": 1,
+	c := &sql.Call{Name: name, Args: args}
+	switch name {
+	case "+", "-", "*", "/", "%", "&", "|", "^", "=", "<=>", "<", "<=", ">", ">=":
+		c.Operator = len(args) == 2
+	case "not", "~", "isnull", "isnotnull":
+		c.Operator = len(args) == 1
 	}
-	return &sql.Call{Name: name, Args: args, Operator: len(args) > 0 && arity[name] == len(args)}
+	return c
 }
 
 func when(condition, then, otherwise sql.Expr) sql.Expr {

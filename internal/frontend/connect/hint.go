@@ -25,7 +25,7 @@ func (t *translator) hint(r *pb.Hint) sql.Relation {
 			if l, isLiteral := arg.(*sql.Literal); !isLiteral {
 				step.Exprs = append(step.Exprs, arg)
 			} else if name, isName := l.Value.(string); isName {
-				step.Exprs = append(step.Exprs, t.column(splitName(name)...))
+				step.Exprs = append(step.Exprs, t.columnNamed(name))
 			} else {
 				hint.Args = append(hint.Args, l)
 			}

@@ -95,7 +95,6 @@ func (t *translator) asOfJoin(r *pb.AsOfJoin) sql.Relation {
 		}
 		conditions = append(conditions, apply("=", of(left), of(right)))
 	}
-	candidates := t.step(sql.StepSort, t.step(sql.StepFilter, right, &sql.Logic{At: t.at, Args: conditions}))
-	candidates.Keys = []sql.SortKey{{Expr: distance}}
+	candidates := t.sorted(t.step(sql.StepFilter, right, &sql.Logic{At: t.at, Args: conditions}), sql.SortKey{Expr: distance})
 	return &sql.Join{At: t.at, Kind: kind, Lateral: true, Left: left, Right: t.limited(candidates, 1)}
 }

@@ -35,8 +35,11 @@ func (t *translator) column(parts ...string) *sql.Name {
 	return &sql.Name{At: t.at, Parts: parts, Quoted: true}
 }
 
+// columnNamed is col(written).
+func (t *translator) columnNamed(written string) *sql.Name { return t.column(splitName(written)...) }
+
 func (t *translator) columns(names []string) []sql.Expr {
-	return expr.Map(names, func(name string) sql.Expr { return t.column(splitName(name)...) })
+	return expr.Map(names, func(name string) sql.Expr { return t.columnNamed(name) })
 }
 
 // columnAt means a column of the input by its position, as names may repeat.
@@ -52,7 +55,7 @@ func allColumns(fields []types.Field) (columns []sql.Expr) {
 }
 
 func (t *translator) attribute(a *pb.Expression_UnresolvedAttribute) sql.Expr {
-	name := t.column(splitName(a.UnparsedIdentifier)...)
+	name := t.columnNamed(a.UnparsedIdentifier)
 	if a.PlanId != nil && !a.GetIsMetadataColumn() && name.Parts[0] != "_metadata" {
 		name.DataFrame = stepID(a.PlanId)
 	}
@@ -106,7 +109,7 @@ func (t *translator) matching(r *pb.Expression_UnresolvedRegex, input sql.Relati
 		if strings.Contains(r.ColName, "`") {
 			panic(sqlerr.Unsupported("colRegex with a qualifier"))
 		}
-		return []sql.Expr{t.column(splitName(r.ColName)...)}
+		return []sql.Expr{t.columnNamed(r.ColName)}
 	}
 	pattern := text("(?i)^(?:" + r.ColName[1:len(r.ColName)-1] + ")$")
 	return t.columnsOf(r.PlanId, input, func(name string) bool {

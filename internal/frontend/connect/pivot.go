@@ -23,8 +23,8 @@ func (t *translator) pivot(input sql.Relation, keys []sql.Expr, column sql.Expr,
 // distinctValues runs a query for the values that will be the columns of a pivot.
 func (t *translator) distinctValues(input sql.Relation, column sql.Expr) (values []sql.Expr) {
 	most := t.limit("spark.sql.pivotMaxValues")
-	sorted := t.step(sql.StepSort, t.named(sql.StepDistinct, t.project(input, alias(column, "value")), nil))
-	sorted.Keys = []sql.SortKey{{Expr: t.column("value"), NullsFirst: true}}
+	distinct := t.named(sql.StepDistinct, t.project(input, alias(column, "value")), nil)
+	sorted := t.sorted(distinct, sql.SortKey{Expr: t.column("value"), NullsFirst: true})
 	_, rows := t.rowsOf(t.limited(sorted, most+1))
 	if rows.Len > most {
 		panic(sqlerr.ServerLimitExceeded.At(t.at.Pos, "The pivot column has more than %d values, which is spark.sql.pivotMaxValues.", most))
@@ -76,8 +76,7 @@ func (t *translator) transpose(r *pb.Transpose) sql.Relation {
 	}
 	indexName := t.fields(t.project(input, index))[0].Name
 	others := slices.DeleteFunc(allColumns(fields), func(c sql.Expr) bool { return c.(*sql.Name).Parts[0] == indexName })
-	sorted := t.step(sql.StepSort, t.step(sql.StepFilter, input, apply("isnotnull", index)))
-	sorted.Keys = []sql.SortKey{{Expr: index}}
+	sorted := t.sorted(t.step(sql.StepFilter, input, apply("isnotnull", index)), sql.SortKey{Expr: index})
 	most := t.limit("spark.sql.transposeMaxValues")
 	_, rows := t.rowsOf(t.limited(t.project(sorted, &sql.Cast{Value: index, Type: types.String}, apply("array", others...)), most+1))
 	if rows.Len > most {

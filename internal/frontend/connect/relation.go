@@ -61,6 +61,10 @@ func (t *translator) named(kind sql.StepOp, input sql.Relation, names []string) 
 	return &sql.Step{At: t.at, Kind: kind, Input: input, Names: names}
 }
 
+func (t *translator) sorted(input sql.Relation, keys ...sql.SortKey) *sql.Step {
+	return &sql.Step{At: t.at, Kind: sql.StepSort, Input: input, Keys: keys}
+}
+
 func (t *translator) limited(input sql.Relation, rows int) sql.Relation {
 	q := queryOf(input)
 	q.Limit = integer(rows)

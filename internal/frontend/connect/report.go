@@ -13,24 +13,24 @@ import (
 	"github.com/gsql/gsql/sql"
 )
 
-// isNews reports whether the session has yet to be told something. A DataFrame is planned anew for each action.
-func (c *client) isNews(pos sql.Pos, text string) (news bool) {
+// isUnreported reports whether the session has yet to be told something. A DataFrame is planned anew for each action.
+func (c *client) isUnreported(pos sql.Pos, text string) (isNew bool) {
 	const mostRemembered = 10_000
 	if pos.Known() {
 		line, _ := pos.LineColumn()
 		text = fmt.Sprint(pos.Source.Name, ":", line, text)
 	}
 	c.locked(func() {
-		if news = !c.warned[text]; len(c.warned) < mostRemembered {
+		if isNew = !c.warned[text]; len(c.warned) < mostRemembered {
 			c.warned[text] = true
 		}
 	})
-	return news
+	return isNew
 }
 
 func (c *client) warn(warnings []session.Warning) {
 	for _, w := range warnings {
-		if warn := c.server.options.Warn; warn != nil && c.isNews(w.Pos, w.Message) {
+		if warn := c.server.options.Warn; warn != nil && c.isUnreported(w.Pos, w.Message) {
 			warn(w)
 		}
 	}
@@ -52,7 +52,7 @@ func (t *translator) inspect(engine *session.Session, tree sql.Statement, planne
 		t.warn([]session.Warning{{Message: "the query is not checked: " + err.Error(), Pos: tree.Position()}})
 	}
 	for _, f := range findings {
-		if t.isNews(sql.Pos{}, fmt.Sprint(f.File, f.Line, f.Rule, f.Problem)) {
+		if t.isUnreported(sql.Pos{}, fmt.Sprint(f.File, f.Line, f.Rule, f.Problem)) {
 			t.server.options.Found(f)
 		}
 	}

@@ -36,29 +36,20 @@ func newResults(fields []types.Field, zone *time.Location, respond func(*pb.Exec
 
 // withDistinctNames numbers the fields of a struct that share a name, as the client expects.
 func withDistinctNames(t *types.Type) *types.Type {
-	if !t.IsNested() {
-		return t
-	}
-	changed := *t
-	if t.Key != nil {
-		changed.Key = withDistinctNames(t.Key)
-	}
-	if t.Elem != nil {
-		changed.Elem = withDistinctNames(t.Elem)
-	}
+	changed := t.MapChildren(withDistinctNames)
 	total, seen := map[string]int{}, map[string]int{}
 	for _, f := range t.Fields {
 		total[f.Name]++
 	}
-	changed.Fields = expr.Map(t.Fields, func(f types.Field) types.Field {
+	for i, f := range changed.Fields {
 		name := validText(f.Name)
 		if total[f.Name] > 1 {
 			name += "_" + strconv.Itoa(seen[f.Name])
 		}
 		seen[f.Name]++
-		return types.Field{Name: name, Type: withDistinctNames(f.Type)}
-	})
-	return &changed
+		changed.Fields[i] = types.Field{Name: name, Type: f.Type}
+	}
+	return changed
 }
 
 func (r *results) add(b *vector.Batch) {

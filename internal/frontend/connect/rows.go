@@ -32,7 +32,7 @@ func (t *translator) sort(r *pb.Sort) sql.Relation {
 	}
 	for i, key := range step.Keys {
 		if l, ok := key.Expr.(*sql.Literal); ok && l.Type.Equal(types.Int) && l.Value != nil {
-			step.Keys[i].Expr = t.columnAt(input, int(l.Value.(int32)))
+			step.Keys[i].Expr = t.sortColumn(input, int(l.Value.(int32)))
 		}
 	}
 	grouping, isDerived := input.Input.(*sql.Derived)
@@ -43,8 +43,8 @@ func (t *translator) sort(r *pb.Sort) sql.Relation {
 	return step
 }
 
-// columnAt returns the column that a sort means by lit(position).
-func (t *translator) columnAt(input sql.Relation, position int) sql.Expr {
+// sortColumn returns the column that a sort means by lit(position).
+func (t *translator) sortColumn(input sql.Relation, position int) sql.Expr {
 	columns := allColumns(t.fields(input))
 	if position < 1 || position > len(columns) {
 		panic(sqlerr.OrderByPosOutOfRange.At(t.at.Pos, "There is no column %d to sort by: the DataFrame has %d.", position, len(columns)))

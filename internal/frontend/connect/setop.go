@@ -23,7 +23,7 @@ func (t *translator) setOperation(r *pb.SetOperation) sql.Relation {
 		left, right = t.alignByName(left, right, r.GetAllowMissingColumns())
 	}
 	op := &sql.SetOp{At: t.at, Kind: kind, All: r.GetIsAll(), Left: queryOf(left).Body, Right: queryOf(right).Body}
-	return t.step(sql.StepHeir, derived(&sql.Query{At: t.at, Body: op}))
+	return t.step(sql.StepInherit, derived(&sql.Query{At: t.at, Body: op}))
 }
 
 // alignByName gives both sides of unionByName the same columns and fields in the same order.
@@ -40,14 +40,15 @@ func (t *translator) alignByName(left, right sql.Relation, allowMissing bool) (_
 
 // merged returns a, with the fields that only b has at any depth. The union finds the common types.
 func (t *translator) merged(a, b *types.Type, allowMissing bool) *types.Type {
-	switch {
-	case a.Kind != b.Kind || !a.IsNested():
-		return a
-	case a.Kind == types.KindArray:
-		return types.ArrayOf(t.merged(a.Elem, b.Elem, allowMissing))
-	case a.Kind == types.KindMap:
-		return types.MapOf(t.merged(a.Key, b.Key, allowMissing), t.merged(a.Elem, b.Elem, allowMissing))
-	}
+	return types.Zip(a, b, func(a, b *types.Type) *types.Type {
+		if a.Kind != types.KindStruct || b.Kind != types.KindStruct {
+			return a
+		}
+		return t.mergedStruct(a, b, allowMissing)
+	})
+}
+
+func (t *translator) mergedStruct(a, b *types.Type, allowMissing bool) *types.Type {
 	fields := slices.Clone(a.Fields)
 	for i, f := range fields {
 		if other := t.casing().FieldIndex(b.Fields, f.Name); other >= 0 {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf16"
 
 	"golang.org/x/text/width"
@@ -15,7 +14,6 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
 	"github.com/gsql/gsql/internal/value/cast"
-	"github.com/gsql/gsql/internal/value/decimal"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 )
@@ -28,44 +26,10 @@ func (t *translator) cells(input *pb.Relation, count, truncate int32) (cells [][
 	cells = append(cells, expr.Map(types.FieldNames(fields), escapeCell))
 	for i := range min(rows.Len, int(count)) {
 		cells = append(cells, expr.Map(rows.Columns, func(v *vector.Vector) string {
-			return truncated(escapeCell(string(appendPretty(nil, v, i, zone))), int(truncate))
+			return truncated(escapeCell(string(cast.AppendShown(nil, v, i, zone))), int(truncate))
 		}))
 	}
 	return cells, rows.Len > int(count)
-}
-
-// appendPretty differs from a cast to STRING in NULL, binary values and small decimals.
-func appendPretty(dst []byte, v *vector.Vector, i int, zone *time.Location) []byte {
-	v, i = v.Entry(i)
-	list := func(open, shut string, from, to int, item func(int)) []byte {
-		dst = append(dst, open...)
-		for at := from; at < to; at++ {
-			if at > from {
-				dst = append(dst, ", "...)
-			}
-			item(at)
-		}
-		return append(dst, shut...)
-	}
-	switch kind := v.Type.Kind; {
-	case v.IsNull(i):
-		return append(dst, "NULL"...)
-	case kind == types.KindBinary:
-		return fmt.Appendf(dst, "[% X]", v.Bytes(i))
-	case kind == types.KindDecimal:
-		return decimal.Append(dst, decimal.Unbox(v.Value(i)), v.Type.Scale)
-	case kind == types.KindStruct:
-		return list("{", "}", 0, len(v.Children), func(f int) { dst = appendPretty(dst, v.Children[f], i, zone) })
-	case kind == types.KindArray:
-		from, to := v.Span(i)
-		return list("[", "]", from, to, func(e int) { dst = appendPretty(dst, v.Children[0], e, zone) })
-	case kind == types.KindMap:
-		from, to := v.Span(i)
-		return list("{", "}", from, to, func(e int) {
-			dst = appendPretty(append(appendPretty(dst, v.Children[0], e, zone), " -> "...), v.Children[1], e, zone)
-		})
-	}
-	return cast.AppendText(dst, v, i, zone)
 }
 
 var cellEscaper = sync.OnceValue(func() *strings.Replacer {

@@ -73,7 +73,7 @@ func statistic(name string, column sql.Expr, of *types.Type) sql.Expr {
 
 func (t *translator) crosstab(r *pb.StatCrosstab) sql.Relation {
 	label := func(name string) sql.Expr {
-		return apply("coalesce", &sql.Cast{Value: t.column(splitName(name)...), Type: types.String}, text("null"))
+		return apply("coalesce", &sql.Cast{Value: t.columnNamed(name), Type: types.String}, text("null"))
 	}
 	key := alias(label(r.Col1), r.Col1+"_"+r.Col2)
 	column := apply("replace", label(r.Col2), text("`"), text(""))

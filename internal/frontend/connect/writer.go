@@ -54,9 +54,7 @@ func (t *translator) save(w *pb.WriteOperation, rows *sql.Query) sql.Statement {
 	name = must(t.catalog().Qualify(name)) // a temporary view of the name is not meant
 	old := must(t.catalog().FindIfExists(t.ctx, name))
 	if old != nil && old.IsDelta() && (w.Source == nil || t.format(*w.Source) == deltaFormat) {
-		maps.DeleteFunc(options, func(key, path string) bool {
-			return key == "path" && must(t.catalog().ResolvePath(path)) == old.Location
-		})
+		t.takeLocation(options, old)
 		return t.saveDelta(name, w, options, saveMode, rows)
 	}
 	if old != nil && saveMode == sql.SaveAppend {
@@ -84,7 +82,7 @@ func (t *translator) saveDelta(
 	name []string, w *pb.WriteOperation, options map[string]string, mode sql.SaveMode, rows *sql.Query,
 ) sql.Statement {
 	redefines := strings.EqualFold(take(options, "overwriteschema"), "true") && mode == sql.SaveOverwrite
-	merges := take(options, "mergeschema")
+	evolves := takeMergeSchema(options)
 	where := take(options, "replacewhere")
 	partitions := take(options, "partitionoverwritemode")
 	if strings.EqualFold(partitions, "dynamic") && (redefines || where != "") {
@@ -108,13 +106,26 @@ func (t *translator) saveDelta(
 		panic(sqlerr.InvalidOptions.At(t.at.Pos, "The table %s has other partitions.", catalog.Quote(name)))
 	}
 	insert := &sql.Insert{At: t.at, Table: name, ByName: true, Overwrite: mode == sql.SaveOverwrite, OverwriteMode: partitions, Query: rows}
-	if merges != "" {
-		insert.Evolves = new(strings.EqualFold(merges, "true"))
-	}
+	insert.Evolves = evolves
 	if where != "" && insert.Overwrite {
 		insert.ReplaceWhere, insert.Overwrite = t.parseExpr(where), false
 	}
 	return insert
+}
+
+// takeMergeSchema returns nil if the option is not given.
+func takeMergeSchema(options map[string]string) *bool {
+	if merges := take(options, "mergeschema"); merges != "" {
+		return new(strings.EqualFold(merges, "true"))
+	}
+	return nil
+}
+
+// takeLocation drops the option path if it only repeats where the table is.
+func (t *translator) takeLocation(options map[string]string, table *catalog.Object) {
+	if path, given := options["path"]; given && must(t.catalog().ResolvePath(path)) == table.Location {
+		delete(options, "path")
+	}
 }
 
 // checkAppend refuses a writer that describes another table than the one that is there.
@@ -123,9 +134,8 @@ func (t *translator) checkAppend(old *catalog.Object, w *pb.WriteOperation, opti
 		w.PartitioningColumns != nil && !slices.EqualFunc(w.PartitioningColumns, types.FieldNames(old.PartitionFields()), t.casing().Equal) {
 		panic(sqlerr.InvalidOptions.At(t.at.Pos, "The table %s has another format or other partitions.", catalog.Quote(old.Name())))
 	}
-	maps.DeleteFunc(options, func(key, value string) bool {
-		return old.Options[key] == value || key == "path" && must(t.catalog().ResolvePath(value)) == old.Location
-	})
+	t.takeLocation(options, old)
+	maps.DeleteFunc(options, func(key, value string) bool { return old.Options[key] == value })
 	refuseOptions(options, "for appending to a table that was made without it")
 }
 
@@ -158,9 +168,7 @@ func (t *translator) writeTo(w *pb.WriteOperationV2, rows *sql.Query) sql.Statem
 func (t *translator) writeInto(name []string, w *pb.WriteOperationV2, rows *sql.Query) sql.Statement {
 	insert := &sql.Insert{At: t.at, Table: name, ByName: true, Query: rows}
 	options := lowered(w.Options)
-	if merges := take(options, "mergeschema"); merges != "" {
-		insert.Evolves = new(strings.EqualFold(merges, "true"))
-	}
+	insert.Evolves = takeMergeSchema(options)
 	refuseOptions(options, "for writeTo() a table that exists")
 	switch {
 	case w.Mode == pb.WriteOperationV2_MODE_APPEND:

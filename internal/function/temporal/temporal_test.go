@@ -26,7 +26,7 @@ func TestRememberedDaysAgreeWithThePattern(t *testing.T) {
 		"": true, "yyyy-MM": true, "EEEE, MMMM d, yyyy": true, "G Q D F[ g]": true,
 		"d a": false, "d[ h]": false, "d S": false, "d z": false, "d X": false, "d O": false,
 	} {
-		pattern, err := datetime.CompilePattern(text)
+		pattern, err := datetime.PatternRules{}.Compile(text)
 		if err != nil || pattern.IsDateOnly() != dateOnly {
 			t.Fatalf("%q should show only the date: %v (%v)", text, dateOnly, err)
 		}

@@ -170,26 +170,13 @@ func withLengths(t *types.Type, name string) *types.Type {
 	written := stringType().FindAllStringSubmatch(name, -1)
 	var limit func(*types.Type) *types.Type
 	limit = func(t *types.Type) *types.Type {
-		switch t.Kind {
-		case types.KindString:
-			if len(written) == 0 {
-				return t
-			}
-			length, _ := strconv.Atoi(written[0][2]) // 0 for STRING
-			t = &types.Type{Kind: t.Kind, Length: length, Padded: length > 0 && written[0][1] == ""}
-			written = written[1:]
-		case types.KindArray:
-			t = types.ArrayOf(limit(t.Elem))
-		case types.KindMap:
-			t = types.MapOf(limit(t.Key), limit(t.Elem))
-		case types.KindStruct:
-			t = types.StructOf(slices.Clone(t.Fields)...)
-			for i, field := range t.Fields {
-				t.Fields[i].Type = limit(field.Type)
-			}
-		default:
+		if t.Kind != types.KindString || len(written) == 0 {
+			return t.MapChildren(limit)
 		}
-		return t
+		length, _ := strconv.Atoi(written[0][2]) // 0 for STRING
+		padded := length > 0 && written[0][1] == ""
+		written = written[1:]
+		return &types.Type{Kind: t.Kind, Length: length, Padded: padded}
 	}
 	if t = limit(t); t.LimitsLength() {
 		return t

@@ -2,6 +2,7 @@ package cast
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"strconv"
 	"time"
@@ -61,10 +62,16 @@ func AppendText(dst []byte, v *vector.Vector, i int, zone *time.Location) []byte
 	return textStyle{zone: zone}.append(dst, v, i)
 }
 
+// AppendShown appends row i of v as df.show writes it, which differs from AppendText in NULL and in binary values.
+func AppendShown(dst []byte, v *vector.Vector, i int, zone *time.Location) []byte {
+	return textStyle{zone: zone, shown: true}.appendMember(dst, v, i)
+}
+
 // textStyle is what the text of a value depends on.
 type textStyle struct {
 	zone       *time.Location
 	scientific bool              // for a tiny decimal
+	shown      bool              // see AppendShown
 	date       *datetime.Pattern // nil for the usual form
 }
 
@@ -98,6 +105,9 @@ func (s textStyle) append(dst []byte, v *vector.Vector, i int) []byte {
 	case types.KindDouble:
 		return AppendDouble(dst, vector.Values[float64](v)[i])
 	case types.KindString, types.KindBinary:
+		if s.shown && t.Kind == types.KindBinary {
+			return fmt.Appendf(dst, "[% X]", v.Bytes(i))
+		}
 		return append(dst, v.Bytes(i)...)
 	case types.KindDate:
 		if s.date != nil {
@@ -151,10 +161,13 @@ func (s textStyle) appendNested(dst []byte, v *vector.Vector, i int) []byte {
 }
 
 func (s textStyle) appendMember(dst []byte, v *vector.Vector, i int) []byte {
-	if v.IsNull(i) {
-		return append(dst, "null"...)
+	switch {
+	case !v.IsNull(i):
+		return s.append(dst, v, i)
+	case s.shown:
+		return append(dst, "NULL"...)
 	}
-	return s.append(dst, v, i)
+	return append(dst, "null"...)
 }
 
 // AppendDouble appends f as Java prints a double.

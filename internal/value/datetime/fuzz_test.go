@@ -10,7 +10,7 @@ func FuzzPattern(f *testing.F) {
 		f.Add(pattern, "2024-02-29 13:05:09.120", int64(1709211909120000))
 	}
 	f.Fuzz(func(t *testing.T, pattern, text string, micros int64) {
-		p, err := CompilePattern(pattern)
+		p, err := new(PatternRules).Compile(pattern)
 		if err != nil || p.CheckParsing() != nil {
 			return
 		}

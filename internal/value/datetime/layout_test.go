@@ -15,7 +15,7 @@ func TestLayoutsAgreeWithItems(t *testing.T) {
 		for range 1 + random.IntN(7) {
 			text += parts[random.IntN(len(parts))]
 		}
-		fast, err := CompilePattern(text)
+		fast, err := new(PatternRules).Compile(text)
 		if err != nil || fast.layout == nil {
 			continue
 		}

@@ -75,10 +75,8 @@ type item struct {
 	length      int // the items in an optional section
 }
 
-// CompilePattern reads a pattern of Spark's letters, which are a subset of java.time's.
-func CompilePattern(pattern string) (*Pattern, error) { return compilePattern(pattern, true) }
-
-// compilePattern, if upgraded, tells an invalid pattern that Spark 2 took from one that it did not.
+// compilePattern reads a pattern of Spark's letters, which are a subset of java.time's.
+// If upgraded, it tells an invalid pattern that Spark 2 took from one that it did not.
 func compilePattern(pattern string, upgraded bool) (*Pattern, error) {
 	if len(pattern) > MaxPatternLength {
 		return nil, sqlerr.Unsupported("datetime patterns of more than %d bytes", MaxPatternLength)

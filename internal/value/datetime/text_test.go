@@ -12,7 +12,7 @@ import (
 
 func mustPattern(t testing.TB, text string) *Pattern {
 	t.Helper()
-	p, err := CompilePattern(text)
+	p, err := new(PatternRules).Compile(text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func TestRandomPatternsAndTexts(t *testing.T) {
 		ParseTimestamp(text, time.UTC)
 		_, _ = ParseInterval(text)
 		_, _ = ParseDayTime(text, types.DayTime)
-		if p, err := CompilePattern(join(letters)); err == nil {
+		if p, err := new(PatternRules).Compile(join(letters)); err == nil {
 			for _, s := range []string{text, string(p.Append(nil, int64(random.Uint64()), time.UTC))} {
 				if r, ok := p.Read(s); ok && (r.Clock < 0 || r.Clock >= MicrosPerDay) {
 					t.Fatalf("%q by %q gives %v", s, p.text, r)

@@ -202,20 +202,37 @@ func (t *Type) LimitsLength() bool {
 
 // Plain returns t with CHAR and VARCHAR, at any depth, replaced by STRING.
 func (t *Type) Plain() *Type {
-	switch t.Kind {
-	case KindString:
+	if t.Kind == KindString {
 		return String
+	}
+	return t.MapChildren((*Type).Plain)
+}
+
+// MapChildren returns t with what change makes of each of its Children, in their order. The fields of a struct are a copy.
+func (t *Type) MapChildren(change func(*Type) *Type) *Type {
+	switch t.Kind {
 	case KindArray:
-		return ArrayOf(t.Elem.Plain()).WithElemNotNull(t.ElemNotNull)
+		return ArrayOf(change(t.Elem)).WithElemNotNull(t.ElemNotNull)
 	case KindMap:
-		return MapOf(t.Key.Plain(), t.Elem.Plain()).WithElemNotNull(t.ElemNotNull)
+		return MapOf(change(t.Key), change(t.Elem)).WithElemNotNull(t.ElemNotNull)
 	case KindStruct:
 		fields := slices.Clone(t.Fields)
 		for i := range fields {
-			fields[i].Type = fields[i].Type.Plain()
+			fields[i].Type = change(fields[i].Type)
 		}
 		return StructOf(fields...)
 	default:
 		return t
 	}
+}
+
+// Zip descends through the arrays and maps that t and u both have, and puts in them what combine makes of the types inside.
+func Zip(t, u *Type, combine func(t, u *Type) *Type) *Type {
+	switch {
+	case t.Kind == KindArray && u.Kind == KindArray:
+		return ArrayOf(Zip(t.Elem, u.Elem, combine))
+	case t.Kind == KindMap && u.Kind == KindMap:
+		return MapOf(Zip(t.Key, u.Key, combine), Zip(t.Elem, u.Elem, combine))
+	}
+	return combine(t, u)
 }
