@@ -2,6 +2,7 @@
 package collector
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -27,15 +28,21 @@ const (
 // start-up. This package imports so little that Go initialises it before most of them.
 func init() {
 	runtime.MemProfileRate = 0
-	debug.SetGCPercent(startUpGrowth)
+	if !isPacedByUser() {
+		debug.SetGCPercent(startUpGrowth)
+	}
 	go machine.DefaultMemoryLimit() // which reads several files once, and is then at hand for Tune
 }
 
 // Tune prepares for running queries in this process, and makes limit bound all of it.
 func Tune(limit int64) {
 	debug.SetMemoryLimit(max(limit, smallestLimit))
-	pace(0)
+	if !isPacedByUser() {
+		pace(0)
+	}
 }
+
+func isPacedByUser() bool { return os.Getenv("GOGC") != "" }
 
 // pace lets the heap grow to quietHeap or by leastGrowth, and repeats after each collection.
 func pace(live uint64) {
