@@ -120,6 +120,8 @@ func parseXML(text []byte) (*xmlNode, error) {
 		}
 		switch {
 		case err == nil:
+		case strings.HasPrefix(err.Error(), `xml: unsupported version "1.1"`):
+			return nil, sqlerr.Unsupported("XML 1.1")
 		case !errors.Is(err, io.EOF):
 			return nil, sqlerr.InvalidXML.New("%w.", err)
 		case tops != 1:
