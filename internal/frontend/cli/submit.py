@@ -125,7 +125,15 @@ def partitions_of(step: Any) -> int:
     """Returns the number that the program has asked for, if no later call would have changed it, and otherwise 1."""
     kind = type(step).__name__
     count: int | None = getattr(step, "_num_partitions", None) or getattr(step, "num_partitions", None)
-    if kind == "Repartition" and count and not step._shuffle:
+    coalesces = kind == "Repartition" and not step._shuffle
+    if kind == "Hint":
+        name = step._name.upper()
+        if name not in ("COALESCE", "REPARTITION", "REPARTITION_BY_RANGE", "REBALANCE"):
+            return partitions_of(step._child)
+        first = getattr(step._parameters[0]._expr, "_value", None) if step._parameters else None
+        count = first if isinstance(first, int) and name != "REBALANCE" else None  # which merges small partitions
+        coalesces = name == "COALESCE"
+    if coalesces and count:
         return min(count, partitions_of(step._child))
     if kind == "SetOperation" and step.set_op == "union" and step.is_all:
         return partitions_of(step._child) + partitions_of(step.other)
