@@ -110,6 +110,7 @@ func (s *Session) Close() error {
 	s.close()
 	s.mu.Unlock()
 	s.finished.Wait()
+	s.engine.Close()
 	return nil
 }
 

@@ -24,12 +24,13 @@ type change struct {
 	refusal  error // why outside cannot be carried out
 	// removals say what inside says, folder by folder, if it is the plan of a DROP or TRUNCATE.
 	removals []journal.Removal
+	folders  map[string]bool // of the tables whose files change
 }
 
 func newChange(ctx context.Context, w *Warehouse, base definitions) *change {
 	return &change{
 		overlay: overlay{base, edits{databases: map[databaseKey]*Database{}, objects: map[key]*Object{}}},
-		ctx:     ctx, warehouse: w, guard: dataset.NewGuard(ctx, w.files), inside: journal.NewPlan(w.journal.Root),
+		ctx:     ctx, warehouse: w, guard: dataset.NewGuard(ctx, w.files), inside: journal.NewPlan(w.journal.Root), folders: map[string]bool{},
 	}
 }
 
@@ -50,6 +51,7 @@ func (ch *change) present(found *Object) (*Object, error) {
 
 // files returns the plan for a table's files, and the table's folder in that plan's terms.
 func (ch *change) files(table *Object) (*journal.Plan, string) {
+	ch.folders[table.folder] = true
 	root := table.outside()
 	if root == "" {
 		return ch.inside, table.key.folder()

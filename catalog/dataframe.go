@@ -38,15 +38,21 @@ func (sn *Snapshot) OpenPaths(ctx context.Context, written []string, files *Obje
 		if paths[i], err = sn.session.ResolvePath(written[i]); err != nil {
 			return nil, err
 		}
-		if err := dataset.CheckExists(ctx, sn.session.warehouse.files.For(paths[i]), paths[i]); err != nil {
-			return nil, err
-		}
 	}
 	pattern, err := patternOf(paths)
 	if err != nil {
 		return nil, err
 	}
-	return sn.OpenFiles(ctx, pattern, files, nil)
+	r, err := sn.OpenFiles(ctx, pattern, files, nil)
+	if err == nil && r.isCached {
+		return r, nil
+	}
+	for _, path := range paths {
+		if err := dataset.CheckExists(ctx, sn.session.warehouse.files.For(path), path); err != nil {
+			return nil, err
+		}
+	}
+	return r, err
 }
 
 // patternOf returns folder/{a,b}.

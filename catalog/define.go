@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/catalog/internal/journal"
 	"github.com/gsql/gsql/internal/base/sqlerr"
@@ -69,8 +71,15 @@ func (s *Session) putTemporary(name string, global bool, view *Object, ifExists 
 	if global {
 		view.key.database = GlobalDatabase
 	}
+	view.serial = strconv.FormatInt(serials.Add(1), 10)
+	if old := s.temporaries()[view.key]; old != nil && ifExists == Replace {
+		s.turnOffCaches(func(c *Cache) bool { return c.of == old.identity() })
+	}
 	return s.changeTemporaries(func(temporary map[key]*Object) error { return addTemporary(temporary, view, ifExists) })
 }
+
+// serials counts the temporary views of the process.
+var serials atomic.Int64
 
 func addTemporary(temporary map[key]*Object, view *Object, ifExists IfExists) error {
 	switch {
@@ -239,6 +248,7 @@ func (s *Session) Alter(ctx context.Context, found *Object, fn func(*Object) err
 
 // Drop removes a table or view, and the files of a table that has no Location.
 func (s *Session) Drop(ctx context.Context, found *Object) error {
+	s.uncache(found)
 	if found.Temporary() {
 		return s.changeTemporaries(func(temporary map[key]*Object) error {
 			delete(temporary, found.key)

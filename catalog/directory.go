@@ -28,6 +28,7 @@ func (s *Session) DirectorySink(output *Object) source.Sink {
 		commit: func(ctx context.Context, w *journal.Write, staged []dataset.Staged) error {
 			return writeError(j.Locked(ctx, func() error { return s.replaceDirectory(ctx, j, w, staged) }))
 		},
+		written: func() { s.warehouse.refreshFolder(output.Location) },
 	}
 	if object := s.inObjectStore(w, output.Location); object != nil {
 		object.replaced, object.marker = object.earlierOutput, s.marker()

@@ -63,7 +63,7 @@ func (s *Session) open(ctx context.Context, r *Relation, listing *dataset.Listin
 	if err != nil {
 		return err
 	}
-	r.Table = table
+	r.Table, r.listing = table, listing
 	r.Fingerprint = listing.Fingerprint()
 	return nil
 }
@@ -98,7 +98,9 @@ func (s *Session) listPartitions(ctx context.Context, table *Object, selector da
 	if table.folder == "" {
 		return &dataset.Listing{Spec: spec}, nil // a dry run has made the table
 	}
-	return dataset.ListTable(ctx, spec, table.PartitionFields(), func(p dataset.Partition) bool { return table.picks(selector, p) })
+	return dataset.ListTable(ctx, spec, table.PartitionFields(), func(p dataset.Partition) bool {
+		return selector.Matches(p) && s.hasPartition(table, p)
+	})
 }
 
 func (s *Session) isPattern(ctx context.Context, path string) bool {
@@ -124,13 +126,14 @@ func (s *Session) partitions(ctx context.Context, table *Object, selector datase
 	if table.folder == "" {
 		return nil, nil // a dry run has made the table
 	}
-	all, err := dataset.Partitions(ctx, s.spec(table, table.folder), table.PartitionFields())
-	return slices.DeleteFunc(all, func(p dataset.Partition) bool { return !table.picks(selector, p) }), err
-}
-
-func (o *Object) picks(selector dataset.Selector, p dataset.Partition) bool {
-	_, detached := slices.BinarySearch(o.Detached, p.Name())
-	return !detached && selector.Matches(p)
+	var all []dataset.Partition
+	var err error
+	if s.hasList(table) {
+		all, err = table.listedPartitions(), dataset.NewGuard(ctx, s.warehouse.files).CheckPlain(table.folder)
+	} else {
+		all, err = dataset.Partitions(ctx, s.spec(table, table.folder), table.PartitionFields())
+	}
+	return slices.DeleteFunc(all, func(p dataset.Partition) bool { return !selector.Matches(p) || !s.hasPartition(table, p) }), err
 }
 
 // FilesLike describes files that have the format and the data columns of a Hive-format table.

@@ -37,6 +37,8 @@ type Object struct {
 	Clustering []string `json:"clustering,omitempty"`
 	// Detached are the dropped partitions of a table with a Location, whose files stay.
 	Detached []string `json:"detached,omitempty"`
+	// Partitions, if not nil, are the only ones that a table with a Location has, sorted. Otherwise each folder is one.
+	Partitions []string `json:"partitions,omitzero"`
 
 	Query *Query      `json:"query,omitempty"`
 	Stats *statistics `json:"statistics,omitempty"`
@@ -47,6 +49,7 @@ type Object struct {
 	key    key
 	folder string       // of a table's files
 	rows   source.Table // of a registered view
+	serial string       // tells apart what has no ID
 
 	function *Function // all that there is to an object that is a function
 }
@@ -73,6 +76,9 @@ func ColumnsOf(fields []types.Field) Columns {
 
 // Name returns the qualified name, in lower case.
 func (o *Object) Name() []string { return o.key.parts() }
+
+// identity tells an object from any other, also from a later one of the same name.
+func (o *Object) identity() string { return cmp.Or(o.ID, o.serial) }
 
 // Temporary reports whether o is a temporary view.
 func (o *Object) Temporary() bool { return o.key.catalog == "" }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsql/gsql/catalog/internal/journal"
 	"github.com/gsql/gsql/internal/base/sqlerr"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/storage/dataset"
 	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/storage/store"
@@ -31,8 +32,8 @@ type objectSink struct {
 	replaced func(context.Context) ([]store.Entry, error)
 	// marker, if not empty, is put beside the file.
 	marker string
-	// define, if not nil, follows the file. If it fails, the file is removed again.
-	define func(context.Context) error
+	// define, if not nil, follows the file, and gets its partition. If it fails, a file that has replaced none is removed again.
+	define func(ctx context.Context, written []string) error
 }
 
 // inObjectStore returns nil unless a Location is in an object store.
@@ -47,10 +48,22 @@ func (s *Session) inObjectStore(w *sink, location string) *objectSink {
 		}
 		return dataset.NewGuard(ctx, s.warehouse.files).CheckWritable(store.Join(location, w.layout.Fixed...))
 	}
+	w.written = func() { s.warehouse.refreshFolder(location) }
 	return &objectSink{sink: w, store: remote, folder: location}
 }
 
 func (s *Session) insertObject(w *objectSink, table *Object, in Insertion) (source.Sink, error) {
+	if table.Partitions != nil {
+		w.define = func(ctx context.Context, written []string) error {
+			if len(in.Fixed) == table.PartitionColumns {
+				written = append(written, dataset.Partition{Names: in.Fixed}.Name())
+			}
+			return s.updateObject(ctx, table, func(ch *change, now *Object) error {
+				ch.changePartitions(now, nil, written)
+				return nil
+			})
+		}
+	}
 	switch {
 	case in.Columns != nil || len(table.Detached) > 0:
 		return nil, notAtomic("changing both the files and the definition of " + table.key.String())
@@ -61,13 +74,14 @@ func (s *Session) insertObject(w *objectSink, table *Object, in Insertion) (sour
 	}
 	w.layout.KeepEmpty = in.Mode == Overwrite || table.PartitionColumns == 0
 	w.replaced = func(ctx context.Context) (entries []store.Entry, err error) {
-		listing, err := s.listPartitions(ctx, table, in.Fixed)
+		listing, err := dataset.ListTable(ctx, s.spec(table, table.folder), table.PartitionFields(), in.Fixed.Matches)
+		if err == nil && len(listing.Files) > 0 && table.PartitionColumns > 0 {
+			err = s.checkRecovered(table, []dataset.Partition{{Names: in.Fixed}})
+		}
 		if err != nil {
 			return nil, err
 		}
-		if table.PartitionColumns == 0 && slices.ContainsFunc(in.Uses, func(r *Relation) bool {
-			return slices.Equal(r.Name, table.Name()) && r.Fingerprint != listing.Fingerprint()
-		}) {
+		if table.PartitionColumns == 0 && s.isStale(in.Uses, table, listing) {
 			return nil, Conflict(table)
 		}
 		for _, file := range listing.Files {
@@ -170,7 +184,8 @@ func (t *objectWrite) Commit(ctx context.Context) (source.Written, error) {
 		err = upload.Close()
 	}
 	if err == nil && t.sink.define != nil {
-		if err = t.sink.define(ctx); err != nil && t.path != "" {
+		written := expr.Map(staged, func(file dataset.Staged) string { return file.Partition().Name() })
+		if err = t.sink.define(ctx, written); err != nil && t.path != "" && len(t.old) == 0 {
 			err = cmp.Or(err, t.Remove(context.WithoutCancel(ctx), t.path))
 		}
 	}
@@ -179,7 +194,7 @@ func (t *objectWrite) Commit(ctx context.Context) (source.Written, error) {
 			err = nil
 		}
 	}
-	return source.Written{Files: len(staged), Bytes: t.files.Bytes()}, writeError(err)
+	return t.sink.done(staged, t.files, writeError(err))
 }
 
 func (t *objectWrite) Close(context.Context) {

@@ -41,17 +41,19 @@ func (s *Session) AddPartitions(ctx context.Context, found *Object, partitions [
 			switch {
 			case err != nil:
 				return err
+			case len(existing) == 0 && s.hasList(table): // its folder need not exist
+				added = append(added, dataset.Partition{Names: selector}.Name())
 			case len(existing) == 0:
 				if err := ch.checkWritable(table, filepath.Join(selector...)); err != nil {
 					return err
 				}
 				added = append(added, ch.makePartition(table, selector))
-			case ifExists == Fail && table.Location == "":
-				// A folder in a Location is a partition at once, but a script for Spark has yet to add it.
+			case ifExists == Fail && (table.Location == "" || s.hasList(table)):
+				// Without a list, a folder in a Location is a partition at once, but a script for Spark has yet to add it.
 				return sqlerr.PartitionsAlreadyExist.New("%s already has the partition %s.", table.key, existing[0].Name())
 			}
 		}
-		ch.attach(table, added)
+		ch.changePartitions(table, nil, added)
 		return nil
 	})
 }
@@ -61,20 +63,6 @@ func (ch *change) makePartition(table *Object, names []string) string {
 	plan, folder := ch.files(table)
 	plan.MakeFolder(filepath.Join(folder, filepath.Join(names...)))
 	return dataset.Partition{Names: names}.Name()
-}
-
-// attach lets the named partitions be read again, if they had been dropped.
-func (ch *change) attach(table *Object, names []string) {
-	if len(table.Detached) == 0 {
-		return
-	}
-	slices.Sort(names)
-	changed := table.copy()
-	changed.Detached = slices.DeleteFunc(slices.Clone(table.Detached), func(name string) bool {
-		_, named := slices.BinarySearch(names, name)
-		return named
-	})
-	ch.put(changed)
 }
 
 // DropPartitions removes partitions. A table with a Location only stops reading them.
@@ -99,6 +87,7 @@ func (s *Session) DropPartitions(ctx context.Context, found *Object, selectors [
 		}
 		changed := table.copy()
 		changed.Detached = slices.Sorted(slices.Values(slices.Concat(table.Detached, partitionNames(dropped))))
+		changed.Partitions = without(table.Partitions, changed.Detached)
 		ch.put(changed)
 		return nil
 	})

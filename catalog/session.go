@@ -23,6 +23,8 @@ type Session struct {
 	memoryLimit int64
 	tidy        sync.Once
 	variables   Variables
+	// readIncompletely has the identities of the tables of NoteIncompleteRead.
+	readIncompletely sync.Map
 
 	mu        sync.Mutex
 	database  databaseKey

@@ -25,6 +25,8 @@ type sink struct {
 	needed func(context.Context) (bool, error)
 	check  func(context.Context) error
 	commit func(context.Context, *journal.Write, []dataset.Staged) error
+	// written, if not nil, follows the commit.
+	written func()
 }
 
 // Describe implements source.Sink.
@@ -74,7 +76,15 @@ func (t *transaction) Commit(ctx context.Context) (source.Written, error) {
 	if err != nil {
 		return source.Written{}, err
 	}
-	return source.Written{Files: len(staged), Bytes: t.files.Bytes()}, t.sink.commit(ctx, t.write, staged)
+	return t.sink.done(staged, t.files, t.sink.commit(ctx, t.write, staged))
+}
+
+// done returns the outcome of a commit.
+func (s *sink) done(staged []dataset.Staged, files *dataset.Writer, err error) (source.Written, error) {
+	if err == nil && s.written != nil {
+		s.written()
+	}
+	return source.Written{Files: len(staged), Bytes: files.Bytes()}, err
 }
 
 func (t *transaction) Close(ctx context.Context) {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -24,6 +25,7 @@ type Snapshot struct {
 	lease    *journal.Lease
 	pinned   map[pin]*Relation
 	routines map[pin]*Routine
+	caches   cacheReads
 }
 
 // pin names a relation: by an object's key, or by a path and how it is read.
@@ -52,6 +54,15 @@ type Relation struct {
 	StatsFingerprint string
 	// Log is that of a Delta table, and nil for anything else.
 	Log *delta.Log
+	// Cache is nil unless CACHE TABLE has named the relation.
+	Cache *Cache
+	// Unrecovered are the folders of a table that look like partitions, but have not been added to it.
+	Unrecovered []string
+
+	identity string // as Object.identity
+	origin   origin
+	listing  *dataset.Listing // nil unless the rows are plain files
+	isCached bool             // a cache has given the listing
 
 	travelled bool // a version of the Log has been asked for
 	managed   bool // DROP and RENAME move the Log
@@ -96,37 +107,41 @@ func (sn *Snapshot) Lookup(ctx context.Context, name []string, from *Scope) (*Re
 	p := newPin(from)
 	if s.findTemporary(name, from) == nil {
 		p.key, _ = qualify(name, s.databaseIn(from)) // find reports a bad name
-		if r := sn.pinned[p]; r != nil {
+		if r := sn.pinned[p]; r != nil && cmp.Or(sn.caches.within...) == nil {
 			return r, nil
 		}
 	}
 	var found *Object
+	var cached *Relation
+	var cache *Cache
 	var listing *dataset.Listing
 	err := s.find(ctx, name, from, func(o *Object) (err error) {
-		found = o
-		if o.Query == nil && !o.Temporary() && !o.IsDelta() {
-			listing, err = sn.listAndKeep(ctx, o)
+		found, cache = o, s.namedCache(o.identity())
+		cached = sn.caches.files(o.origin(), cache)
+		if o.Query != nil || o.Temporary() || o.IsDelta() {
+			return nil
+		}
+		if sn.lease == nil { // under the warehouse's lock
+			sn.lease = s.metastore.lease()
+		}
+		if cached == nil {
+			listing, err = s.list(ctx, o)
 		}
 		return err
 	})
 	switch {
 	case err != nil:
 		return nil, err
+	case cached != nil:
+		cached.Name = found.Name()
+		return found.Stats.attach(cached), nil
 	case found == nil && IsPath(name):
 		return sn.openPath(ctx, name, &Object{Format: strings.ToLower(name[0])}, name[1], from)
 	case found == nil:
 		return nil, s.notFound(ctx, name, from)
 	}
 	p.key = found.key
-	return sn.pin(p, func() (*Relation, error) { return s.relation(ctx, found, listing, from) })
-}
-
-// listAndKeep runs under the warehouse's lock.
-func (sn *Snapshot) listAndKeep(ctx context.Context, table *Object) (*dataset.Listing, error) {
-	if sn.lease == nil {
-		sn.lease = sn.session.metastore.lease()
-	}
-	return sn.session.list(ctx, table)
+	return sn.pin(p, func() (*Relation, error) { return s.relation(ctx, found, listing, cache, from) })
 }
 
 func (sn *Snapshot) pin(p pin, open func() (*Relation, error)) (*Relation, error) {
@@ -164,12 +179,20 @@ func (sn *Snapshot) openPath(ctx context.Context, name []string, files *Object, 
 		return nil, err
 	}
 	s := sn.session
+	var cache *Cache
+	if IsPath(name) {
+		files = filesAt(name, path)
+		cache = s.namedCache(files.identity())
+	}
+	if cached := sn.caches.files(origin{files, path}, cache); cached != nil {
+		return cached, nil
+	}
 	p := newPin(from)
-	p.format, p.path = fmt.Sprint(files.Format, files.Options, types.StructOf(files.Columns...)), written
+	p.format, p.path = fmt.Sprint(files.serial, files.Format, files.Options, types.StructOf(files.Columns...)), written
 	return sn.pin(p, func() (*Relation, error) {
 		spec := s.spec(files, path)
 		spec.Options.Detect = files.Format == ""
-		r := &Relation{Name: name}
+		r := &Relation{Name: name, Cache: cache, identity: files.identity(), origin: origin{files, path}}
 		if err := s.openSpec(ctx, r, spec, from); err != nil || r.View != nil {
 			return r, err
 		}
@@ -180,8 +203,8 @@ func (sn *Snapshot) openPath(ctx context.Context, name []string, files *Object, 
 }
 
 // relation opens an object. listing is that of a stored table's files.
-func (s *Session) relation(ctx context.Context, o *Object, listing *dataset.Listing, from *Scope) (r *Relation, err error) {
-	r = &Relation{Name: o.Name(), Temporary: o.Temporary(), Indirect: from.isPast()}
+func (s *Session) relation(ctx context.Context, o *Object, listing *dataset.Listing, cache *Cache, from *Scope) (r *Relation, err error) {
+	r = &Relation{Name: o.Name(), Temporary: o.Temporary(), Indirect: from.isPast(), Cache: cache, identity: o.identity(), origin: o.origin()}
 	switch {
 	case o.IsDelta():
 		r.managed = o.Location == ""
@@ -196,6 +219,7 @@ func (s *Session) relation(ctx context.Context, o *Object, listing *dataset.List
 	case o.rows != nil:
 		r.Table, r.Fingerprint = o.rows, o.ID
 	case listing != nil:
+		r.Unrecovered = s.unrecovered(o, listing.Skipped)
 		err = s.open(ctx, r, listing)
 	case o.Location == "": // a temporary view that names no files
 		err = s.open(ctx, r, &dataset.Listing{Spec: s.spec(o, "")})

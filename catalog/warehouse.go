@@ -32,6 +32,7 @@ type shared struct {
 	local   store.Store
 	footers dataset.Cache
 	logs    delta.Cache
+	caches  caches
 
 	mu       sync.Mutex
 	version1 struct { // spares parsing a large file that has not changed
@@ -173,7 +174,12 @@ func (w *Warehouse) update(ctx context.Context, write *journal.Write, fn func(*c
 		}
 		err = w.commit(ctx, write, s, ch)
 		if journal.IsFull(err) && ch.onlyRemoves() {
-			return w.purge(s, ch)
+			err = w.purge(s, ch)
+		}
+		if err == nil {
+			for folder := range ch.folders {
+				w.refreshFolder(folder)
+			}
 		}
 		return err
 	}))

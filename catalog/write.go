@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -128,7 +129,11 @@ func (s *Session) insert(ch *change, found *Object, in Insertion, staged []datas
 	if len(in.Fixed) == table.PartitionColumns && len(in.Fixed) > 0 {
 		written = append(written, ch.makePartition(table, in.Fixed))
 	}
-	ch.attach(table, written)
+	var replaced []string
+	if in.Mode == Overwrite {
+		replaced = partitionNames(slices.DeleteFunc(table.listedPartitions(), func(p dataset.Partition) bool { return !in.Fixed.Matches(p) }))
+	}
+	ch.changePartitions(table, replaced, written)
 	return nil
 }
 
@@ -143,9 +148,11 @@ func (s *Session) CreateSink(ctx context.Context, name []string, table *Object, 
 			return err
 		}
 		added, err := s.add(ch, table, ifExists, true)
-		if added {
-			_, err = ch.bringIn(table, staged, s.marker())
+		if !added {
+			return err
 		}
+		written, err := ch.bringIn(table, staged, s.marker())
+		ch.changePartitions(table, nil, written)
 		return err
 	})
 	// Fail before the query runs, if that can be foreseen.
@@ -168,9 +175,10 @@ func (s *Session) CreateSink(ctx context.Context, name []string, table *Object, 
 		}
 		return nil, err
 	}
-	object.define = func(ctx context.Context) error {
+	object.define = func(ctx context.Context, written []string) error {
 		return s.metastore.update(ctx, nil, func(ch *change) error {
 			_, err := s.add(ch, table, Fail, false)
+			ch.changePartitions(table, nil, written)
 			return err
 		})
 	}
@@ -205,7 +213,7 @@ func (s *Session) makeRoom(ch *change, table *Object, in Insertion, staged []dat
 	if err != nil {
 		return err
 	}
-	if isStale(in.Uses, table, listing) {
+	if s.isStale(in.Uses, table, listing) {
 		return Conflict(table)
 	}
 	if table.PartitionColumns == 0 {
@@ -230,18 +238,11 @@ func (s *Session) makeRoom(ch *change, table *Object, in Insertion, staged []dat
 		if err != nil {
 			return err
 		}
-		if err := checkOwnFiles(ctx, table, files); err != nil {
+		if err := cmp.Or(checkOwnFiles(ctx, table, files), s.checkRecovered(table, replaced)); err != nil {
 			return err
 		}
 	}
 	return ch.retirePartitions(table, replaced)
-}
-
-// isStale reports whether a table has changed since a query read it. Replacing its rows would lose the new ones without a trace.
-func isStale(uses []*Relation, table *Object, now *dataset.Listing) bool {
-	return slices.ContainsFunc(uses, func(r *Relation) bool {
-		return slices.Equal(r.Name, table.Name()) && r.Fingerprint != now.Fingerprint()
-	})
 }
 
 // checkUnchanged fails if there is a table of a name, and isStale holds for it.
@@ -252,7 +253,7 @@ func (s *Session) checkUnchanged(ch *change, k key, uses []*Relation) error {
 		return err
 	}
 	listing, err := s.list(ch.ctx, old)
-	if err == nil && isStale(uses, old, listing) {
+	if err == nil && s.isStale(uses, old, listing) {
 		return Conflict(old)
 	}
 	return err

@@ -123,7 +123,11 @@ func TestSubmit(t *testing.T) {
 		"check":        {[]string{"--check"}, product, `^200000\n`, `job.py:7:1: .*\[join-without-equality\]`, 1},
 		"explain": {
 			nil, "spark.range(10**7).join(F.broadcast(spark.range(3)), 'id').groupBy('id').count().join(spark.range(2 * 10**6), 'id').explain()",
-			`(?s)as hinted.*BROADCAST, line 4: applied.*== On Spark ==`, `^$`, 0,
+			`(?s)^== Physical Plan ==\nResult \[id, count\]\n\+- .*as hinted.*BROADCAST, line 4: applied.*== On Spark ==`, `^$`, 0,
+		},
+		"check of a cache": {
+			[]string{"--check"}, "a = spark.range(200_000)\nb = a.toDF('n')\nprint(a.join(b, a.id < b.n - 199_990).cache().count())",
+			`^45\n$`, `job.py:6:1: .*\[join-without-equality\]`, 1,
 		},
 		"mount": {
 			[]string{"--mount", "s3://bucket=" + t.TempDir()},

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -24,8 +23,8 @@ type Step struct {
 	ByID  bool // the one key of a REPARTITION is the number of the row's partition
 	// Variables is the *catalog.Variables that the DataFrame was made under, if they have changed since.
 	Variables any
-	// Kept returns the rows of a cache, if it has any that were computed from tables with that fingerprint.
-	Kept func(ctx context.Context, fingerprint string) *Resolved
+	// Cache is a *catalog.Cache.
+	Cache any
 	// Function is a *function.Transformer.
 	Function any
 }
@@ -46,7 +45,7 @@ const (
 	StepSortWithin                // likewise, as SORT BY
 	StepDistinct                  // keeps the first row for each value of the columns that have one of Names
 	StepHint                      // Hint goes with Input, and Exprs are the keys by which it repartitions
-	StepCached                    // Kept may have the rows of Input, which is then bound only for its names
+	StepCached                    // Cache may have the rows of Input, which is then bound only for its names
 	StepFilling                   // Input as a cache keeps it: without the hints that wait for a later join
 	StepInherit                   // Input makes new columns that pass for those of its first DataFrame: all by position, or those with Names
 	StepTransform                 // the rows that Function makes of Input's, which it may want in groups by Exprs

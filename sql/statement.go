@@ -14,6 +14,8 @@ type Explain struct {
 	At
 	Mode      ExplainMode
 	Statement Statement
+	// ShowsResult puts the result's columns at the top of the plan, since a DataFrame has no select list to show them.
+	ShowsResult bool
 }
 
 // ExplainMode is the word after EXPLAIN.

@@ -24,6 +24,7 @@ const (
 	keyRecursionRows    = sqlPrefix + "cteRecursionRowLimit"
 	keyMapKeys          = sqlPrefix + "mapKeyDedupPolicy"
 	keyInferPartitions  = sqlPrefix + "sources.partitionColumnTypeInference.enabled"
+	keyManagePartitions = sqlPrefix + "hive.manageFilesourcePartitions"
 	keyMergeSchema      = sqlPrefix + "parquet.mergeSchema"
 	keyBinaryAsString   = sqlPrefix + "parquet.binaryAsString"
 	keyCompression      = sqlPrefix + "parquet.compression.codec"
@@ -90,6 +91,8 @@ var obeyed = map[string]setting{
 		"Whether a repeated map key is an error or takes the last value.",
 	},
 	KeyChunkBase64: {"true", oneOf("true", "false"), "Whether base64() breaks its result into lines."},
+
+	keyManagePartitions: {"true", oneOf("true", "false"), "Whether a folder in a LOCATION is a partition only once it has been added."},
 
 	keyViewModes:        {"true", oneOf("true", "false"), "Whether views have modes, which WITH SCHEMA sets."},
 	keyViewCompensation: {"true", oneOf("true", "false"), "Whether a view without WITH SCHEMA has the mode COMPENSATION, or BINDING."},

@@ -209,6 +209,9 @@ func (s *Settings) InferPartitionTypes() bool { return s.flag(keyInferPartitions
 // MergeSchema reports whether Parquet files have the columns of all, unless an option says otherwise.
 func (s *Settings) MergeSchema() bool { return s.flag(keyMergeSchema) }
 
+// ManagesPartitions reports whether a table with USING and a LOCATION has only the partitions that were added to it.
+func (s *Settings) ManagesPartitions() bool { return s.flag(keyManagePartitions) }
+
 // ViewModes reports whether views have schema modes.
 func (s *Settings) ViewModes() bool { return s.flag(keyViewModes) }
 

@@ -51,7 +51,7 @@ func (st *Statement) explain(ctx context.Context, e *sql.Explain) error {
 		}
 		st.Affected = st.query.execution.RowsWritten()
 	}
-	st.showPlan(st.planText(e.Mode, tree))
+	st.showPlan(st.planText(e, tree))
 	return nil
 }
 
@@ -71,11 +71,18 @@ func (st *Statement) showPlan(text string) {
 	st.rows = &vector.Batch{Columns: []*vector.Vector{vector.Of(types.String, text)}, Len: 1}
 }
 
-func (st *Statement) planText(mode sql.ExplainMode, tree *sql.Query) string {
+func (st *Statement) planText(e *sql.Explain, tree *sql.Query) string {
 	p := st.query
 	printer := expr.Printer{Zone: st.binder.Env.Zone}
 	physical := st.Plan()
-	switch mode {
+	if root := physical.Root; e.ShowsResult {
+		names := types.FieldNames(p.Analyzed.Fields())
+		physical.Root = &report.Operator{
+			Name: "Result", Detail: "[" + strings.Join(names, ", ") + "]", Columns: names, Inputs: []*report.Operator{root},
+			EstimatedRows: root.EstimatedRows, EstimatedBytes: root.EstimatedBytes, EstimateOrigin: root.EstimateOrigin,
+		}
+	}
+	switch e.Mode {
 	case sql.ExplainExtended:
 		schema := expr.Map(p.Analyzed.Fields(), func(f types.Field) string { return f.Name + ": " + f.Type.String() })
 		return "== Parsed Logical Plan ==\n" + strings.TrimRight(sql.Format(tree), "\n") + "\n\n" +

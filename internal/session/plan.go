@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/interrupt"
@@ -30,6 +32,12 @@ func (st *Statement) plan(ctx context.Context, q *binder.Bound, measure bool) (e
 	if err := st.session.failAsSpark(q.Extensions); err != nil {
 		return err
 	}
+	if runs := !st.session.options.DryRun && (!st.IsPlan || measure); runs {
+		if err := st.fillCaches(ctx); err != nil {
+			return err
+		}
+		st.warnOfUnrecovered(q.Uses)
+	}
 	if st.query, err = st.session.lower(ctx, q.Query, measure); err != nil {
 		return err
 	}
@@ -38,6 +46,23 @@ func (st *Statement) plan(ctx context.Context, q *binder.Bound, measure bool) (e
 		st.query.onSpark = st.session.differences(ctx, st.query)
 	}
 	return st.judgeHints(st.query.Physical.Verdicts())
+}
+
+func (st *Statement) warnOfUnrecovered(uses []*catalog.Relation) {
+	const shown = 3
+	for _, table := range uses {
+		folders := table.Unrecovered
+		if len(folders) == 0 {
+			continue
+		}
+		st.session.catalog.NoteIncompleteRead(table)
+		if len(folders) > shown {
+			folders = append(folders[:shown:shown], fmt.Sprintf("and %d more", len(folders)-shown))
+		}
+		message := fmt.Sprintf("as in Spark, folders that were never added are not read: %s. Run MSCK REPAIR TABLE %s to add them",
+			strings.Join(folders, ", "), catalog.SQLName(catalog.ShortName(table.Name)))
+		st.warnings = appendNew(st.warnings, []Warning{{Message: message}})
+	}
 }
 
 // Forecast returns the plan that Spark would make of a bound query.

@@ -104,9 +104,13 @@ func (s *Session) inspect(ctx context.Context, tree sql.Statement, params expr.P
 }
 
 // start calls prepare for a new statement, and again with a new snapshot if another session has got in its way.
+// It also does so after filling caches, and without their rows if a column is missing.
 func (s *Session) start(ctx context.Context, tree sql.Statement, params expr.Params, prepare func(*Statement) error) (*Statement, error) {
+	use, hasFilled := cacheUse(tree), false
+	var warnings []Warning
 	for attempt, began := 1, time.Now(); ; attempt++ {
-		st := &Statement{session: s, binder: s.newBinder(ctx, params)}
+		st := &Statement{session: s, binder: s.newBinder(ctx, params), hasFilled: hasFilled, warnings: warnings}
+		st.binder.Catalog.UseCaches(use)
 		err := prepare(st)
 		if err == nil {
 			s.affected.Add(st.Affected)
@@ -116,6 +120,12 @@ func (s *Session) start(ctx context.Context, tree sql.Statement, params expr.Par
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case st.mustBindAgain:
+			hasFilled, warnings = true, st.warnings
+			continue
+		case lacksColumn(err) && st.binder.Catalog.ReadsCachedRows():
+			use = catalog.CachedFiles
+			continue
 		case !errors.Is(err, catalog.ErrConflict) || attempt >= minAttempts && time.Since(began) > retryPeriod:
 			return nil, sqlerr.WithPos(err, tree.Position())
 		}

@@ -38,8 +38,11 @@ type Options struct {
 	Measure bool
 	// DryRun plans each statement without running a query or changing a file.
 	DryRun bool
-	// Writing, if not nil, is given the part of a write that moves its rows. Meanwhile another goroutine may use the session.
+	// Writing, if not nil, is given the part of a write or of a cache's query that moves the rows.
+	// Meanwhile another goroutine may use the session.
 	Writing func(run func() error) error
+	// Filled, if not nil, is told of each query that has filled a cache.
+	Filled func(context.Context, *sql.Query, *Statement)
 	// PrepareInner, if set, stands in for PrepareTree for each statement of a script and of EXECUTE IMMEDIATE.
 	PrepareInner func(context.Context, sql.Statement, expr.Params) (*Statement, error)
 
@@ -85,6 +88,9 @@ func New(o Options) *Session {
 	return s
 }
 
+// Close frees the rows of the session's caches.
+func (s *Session) Close() { s.catalog.ClearCaches() }
+
 // Catalog returns the session's tables, views and settings.
 func (s *Session) Catalog() *catalog.Session { return s.catalog }
 
@@ -106,6 +112,14 @@ func (s *Session) TotalRowsAffected() int64 { return s.affected.Load() }
 func (s *Session) watch(plan *physical.Execution, run func() error) error {
 	s.running.Store(plan)
 	defer s.running.Store(nil)
+	return run()
+}
+
+// unattended runs what needs nothing more of the session.
+func (s *Session) unattended(run func() error) error {
+	if s.options.Writing != nil {
+		return s.options.Writing(run)
+	}
 	return run()
 }
 

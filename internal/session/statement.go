@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/session/command"
 	"github.com/gsql/gsql/internal/value/types"
@@ -38,6 +39,10 @@ type Statement struct {
 	isQuery  bool
 	warnings []Warning
 	reported int // of the query's warnings while running
+
+	filling       *catalog.Cache // the one whose query this is
+	hasFilled     bool           // an earlier attempt has filled the caches that it reads
+	mustBindAgain bool           // this attempt has
 }
 
 func (st *Statement) release(ctx context.Context) { st.binder.Catalog.Release(ctx) }
@@ -51,6 +56,8 @@ func (st *Statement) prepare(ctx context.Context, tree sql.Statement) (err error
 		return st.explain(ctx, tree)
 	case *sql.Analyze:
 		return st.analyze(ctx, tree)
+	case *sql.Cache:
+		return st.cacheTable(ctx, tree)
 	case *sql.Widget:
 		return st.setWidget(tree)
 	case *sql.DeclareVariables:
@@ -88,15 +95,11 @@ func (st *Statement) runner() *command.Runner {
 		if err := st.plan(ctx, write, false); err != nil {
 			return err
 		}
-		run := func() error {
+		return st.session.unattended(func() error {
 			err := st.session.discard(ctx, st.query)
 			st.Affected += st.query.execution.RowsWritten()
 			return err
-		}
-		if writing := st.session.options.Writing; writing != nil {
-			return writing(run)
-		}
-		return run()
+		})
 	}
 	return &command.Runner{Catalog: st.session.catalog, Binder: st.binder, Execute: execute, DryRun: st.session.dryRun}
 }

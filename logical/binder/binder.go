@@ -49,23 +49,24 @@ type binder struct {
 	params    expr.Params
 	query     *logical.Query
 
-	uses        []*catalog.Relation
-	temporaries []string
-	readsLocal  bool
-	routines    routineState
-	views       viewState
-	ctes        *cte
-	defaults    map[*sql.Name]types.Field      // the column that each DEFAULT of an INSERT would be that of
-	subqueries  map[*expr.Column]*logical.Join // by the column that stands for each; the left input is still open
-	selected    expr.Set                       // those that a select item reads
-	correlated  expr.Set                       // the columns that a subquery reads from outside itself
-	constants   expr.Set                       // those that a select list defines by a constant
-	folded      map[expr.Expr]*expr.Literal
-	inputFiles  map[inputFileKey]*expr.Column
-	partitions  map[logical.Node]partitioning
-	outerReads  []outerRead
-	titles      expr.Printer
-	frames      frames
+	uses          []*catalog.Relation
+	temporaries   []string
+	definedValues []string // of the variables and functions that have been used
+	readsLocal    bool
+	routines      routineState
+	views         viewState
+	ctes          *cte
+	defaults      map[*sql.Name]types.Field      // the column that each DEFAULT of an INSERT would be that of
+	subqueries    map[*expr.Column]*logical.Join // by the column that stands for each; the left input is still open
+	selected      expr.Set                       // those that a select item reads
+	correlated    expr.Set                       // the columns that a subquery reads from outside itself
+	constants     expr.Set                       // those that a select list defines by a constant
+	folded        map[expr.Expr]*expr.Literal
+	inputFiles    map[inputFileKey]*expr.Column
+	partitions    map[logical.Node]partitioning
+	outerReads    []outerRead
+	titles        expr.Printer
+	frames        frames
 }
 
 func (e Environment) newBinder(ctx context.Context) *binder {

@@ -7,7 +7,6 @@ import (
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
-	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/sql"
 )
@@ -50,20 +49,18 @@ func (b *binder) bindDataFrame(s *sql.Step, f *from) *relation {
 func (b *binder) bindStep(s *sql.Step, f *from) *dataFrame {
 	check(b.ctx.Err(), s.Pos)
 	defer b.frames.enter(s)()
-	outer, firstHint, firstUse := f.outer, len(b.query.Hints), len(b.uses)
+	outer := f.outer
 	b.frames.firstInput = nil
 	if s.ID != 0 || s.Variables != nil {
 		defer func(outer *catalog.Variables) { b.frames.variables = outer }(b.frames.variables)
 		b.frames.variables, _ = s.Variables.(*catalog.Variables)
 	}
-	var d *dataFrame
-	if input, ok := s.Input.(*sql.Step); ok {
-		d = b.bindStep(input, f)
-	} else {
-		d = &dataFrame{relation: b.bindFrom(s.Input, f)}
+	if s.Kind == sql.StepCached {
+		return b.bindCached(s.Cache.(*catalog.Cache), s, func() *dataFrame { return b.bindInput(s, f) })
 	}
+	d := b.bindInput(s, f)
 	switch s.Kind {
-	case sql.StepSource:
+	case sql.StepSource, sql.StepCached:
 	case sql.StepSelect:
 		b.selectColumns(d, s, outer)
 	case sql.StepWithColumns:
@@ -81,10 +78,6 @@ func (b *binder) bindStep(s *sql.Step, f *from) *dataFrame {
 		b.dropDuplicates(d, s)
 	case sql.StepHint:
 		b.hintStep(d, s, outer)
-	case sql.StepCached:
-		if rows := s.Kept(b.ctx, Fingerprint(b.uses[firstUse:])+types.StructOf(d.fields()...).SQL()); rows != nil {
-			b.readCached(d, b.bindResolved(rows), firstHint)
-		}
 	case sql.StepTransform:
 		b.transformRows(d, s, outer)
 	case sql.StepFilling:
@@ -93,6 +86,13 @@ func (b *binder) bindStep(s *sql.Step, f *from) *dataFrame {
 		b.frames.inherit(d.relation, s.Names, b.env.Casing)
 	}
 	return d
+}
+
+func (b *binder) bindInput(s *sql.Step, f *from) *dataFrame {
+	if input, ok := s.Input.(*sql.Step); ok {
+		return b.bindStep(input, f)
+	}
+	return &dataFrame{relation: b.bindFrom(s.Input, f)}
 }
 
 // compute binds a select list over d. An alias gets a column of its own, by which df["c"] tells it from its source.
@@ -136,27 +136,6 @@ func twin(a attribute, definitions *[]logical.Definition) *expr.Column {
 	column.Name = a.name
 	*definitions = append(*definitions, logical.Definition{Column: column, Value: a.column})
 	return column
-}
-
-// readCached puts a scan of the kept rows in the place of d's plan.
-func (b *binder) readCached(d *dataFrame, kept *relation, firstHint int) {
-	attributes := d.visible()
-	var definitions []logical.Definition
-	defined := expr.Set{}
-	for i, a := range attributes {
-		attributes[i].files = nil
-		if !defined[a.column] {
-			definitions = append(definitions, logical.Definition{Column: a.column, Value: kept.attributes[i].column})
-		}
-		defined[a.column] = true
-	}
-	isSpent := func(h *logical.Hint) bool { return !slices.Contains(d.label.Hints, h) } // it was judged when the rows were computed
-	inside := slices.DeleteFunc(slices.Clone(b.query.Hints[firstHint:]), isSpent)
-	b.query.Hints = append(b.query.Hints[:firstHint], inside...)
-	read := logical.Define(kept.node, definitions...)
-	b.keepPartitions(read, d.node, nil)
-	d.node, d.dropped = read, nil
-	d.rename(attributes)
 }
 
 func (b *binder) bindResolved(r *sql.Resolved) *relation {

@@ -35,10 +35,16 @@ func (b *binder) bindTable(t *sql.Table) *relation {
 	}
 	table, err := b.catalog.Lookup(b.ctx, t.Name, b.views.scope)
 	check(b.suggestCTE(err, t.Name), t.Pos)
-	if table.View != nil {
-		return b.asWritten(b.bindView(table, t.Pos), table.Name, t.Name)
+	bind := func() *dataFrame {
+		if table.View != nil {
+			return &dataFrame{relation: b.bindView(table, t.Pos)}
+		}
+		return &dataFrame{relation: b.scan(table, t.Name[len(t.Name)-1])}
 	}
-	return b.asWritten(b.scan(table, t.Name[len(t.Name)-1]), table.Name, t.Name)
+	if table.Cache == nil {
+		return b.asWritten(bind().relation, table.Name, t.Name)
+	}
+	return b.asWritten(b.bindCached(table.Cache, &sql.Table{At: t.At, Name: table.Name}, bind).relation, table.Name, t.Name)
 }
 
 // asWritten spells a table's qualifier as FROM does, where case counts. The warehouse has its names in lower case.
@@ -63,6 +69,7 @@ func (b *binder) suggestCTE(err error, name []string) error {
 
 func (b *binder) scan(table *catalog.Relation, name string) *relation {
 	b.uses = append(b.uses, table)
+	b.catalog.NoteScan(table)
 	scan := &logical.Scan{Name: name, Table: table.Table, Declared: table.Declared, TracksPartitions: table.TracksPartitions}
 	if table.StatsFingerprint == table.Fingerprint {
 		scan.Analyzed = table.Stats

@@ -33,6 +33,7 @@ func (b *binder) tryVariable(name *sql.Name) expr.Expr {
 			value = b.subplanValue(logical.Plan{Root: row, Columns: []*expr.Column{column}})
 		}
 		shown := expr.Printer{Zone: b.env.Zone}.Format(literal)
+		b.definedValues = append(b.definedValues, shown)
 		b.titles.Spelled[value] = shortened("variablereference(system.session." + strings.ToLower(variable.Name) + "=" + shown + ")")
 		return b.fields(value, name.Parts[length:], name.Pos)
 	}

@@ -60,10 +60,10 @@ func (c *call) analyzePlan(r *pb.AnalyzePlanRequest) {
 		t.persist(a.Persist.Relation, a.Persist.StorageLevel)
 		response.Result = &pb.AnalyzePlanResponse_Persist_{Persist: &pb.AnalyzePlanResponse_Persist{}}
 	case *pb.AnalyzePlanRequest_Unpersist_:
-		t.unpersist(a.Unpersist.Relation)
+		t.cacheOf(a.Unpersist.Relation).TurnOff()
 		response.Result = &pb.AnalyzePlanResponse_Unpersist_{Unpersist: &pb.AnalyzePlanResponse_Unpersist{}}
 	case *pb.AnalyzePlanRequest_GetStorageLevel_:
-		level := cmp.Or(t.cacheOf(a.GetStorageLevel.Relation), &cache{level: &pb.StorageLevel{Replication: 1}}).level
+		level := t.storageLevel(a.GetStorageLevel.Relation)
 		response.Result = &pb.AnalyzePlanResponse_GetStorageLevel_{GetStorageLevel: &pb.AnalyzePlanResponse_GetStorageLevel{StorageLevel: level}}
 	default:
 		panic(refusal("analysis", r, "analyze"))
@@ -93,10 +93,10 @@ func (t *translator) explain(r *pb.AnalyzePlanRequest_Explain) string {
 		panic(sqlerr.Unsupported("explain in the mode codegen"))
 	}
 	q := queryOf(t.relation(r.Plan.GetRoot()))
-	st := t.prepare(&sql.Explain{At: q.At, Mode: mode, Statement: q}, expr.Params{})
+	st := t.prepare(&sql.Explain{At: q.At, Mode: mode, Statement: q, ShowsResult: true}, expr.Params{})
 	plan := string(t.collect(st).Columns[0].Bytes(0))
-	if kept := t.cacheOf(r.Plan.GetRoot()); kept != nil {
-		plan = strings.Replace(plan, physicalHeading, physicalHeading+t.describeCache(kept), 1)
+	if contents, isOn := t.cacheOf(r.Plan.GetRoot()).State(); isOn && contents == nil {
+		plan = strings.Replace(plan, physicalHeading, physicalHeading+"InMemoryTableScan of what the next action keeps from:\n", 1)
 	}
 	return plan
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/expr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
 	"github.com/gsql/gsql/internal/function/library"
+	"github.com/gsql/gsql/internal/storage/memory"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/sql"
 )
@@ -86,9 +87,8 @@ func (t *translator) catalogCall(r *pb.Catalog, planID int64) sql.Relation {
 	case *pb.Catalog_FunctionExists:
 		return yesOrNo(t.findFunction(inDatabase(r.FunctionExists.FunctionName, r.FunctionExists.DbName)) != "")
 	case *pb.Catalog_IsCached:
-		key, cached := catalog.Quote(must(c.Find(t.ctx, splitName(r.IsCached.TableName))).Name()), false
-		t.locked(func() { cached = t.tableCache[key] })
-		return yesOrNo(cached)
+		_, isOn := must(c.FindCache(t.ctx, splitName(r.IsCached.TableName))).State()
+		return yesOrNo(isOn)
 	case *pb.Catalog_DropTempView:
 		return yesOrNo(t.dropTemporary(r.DropTempView.ViewName))
 	case *pb.Catalog_DropGlobalTempView:
@@ -100,9 +100,7 @@ func (t *translator) catalogCall(r *pb.Catalog, planID int64) sql.Relation {
 		create := &pb.CreateTable{TableName: e.TableName, Path: e.Path, Source: e.Source, Schema: e.Schema, Options: e.Options}
 		return t.createTable(create, planID)
 	}
-	change := catalogChange(r)
-	t.do(change)
-	t.noteCaching(change)
+	t.do(catalogChange(r))
 	return t.localRows("", nil)
 }
 
@@ -113,7 +111,7 @@ func catalogChange(r *pb.Catalog) sql.Statement {
 	case *pb.Catalog_SetCurrentDatabase:
 		return &sql.Use{Database: splitName(r.SetCurrentDatabase.DbName)}
 	case *pb.Catalog_CacheTable:
-		return &sql.Cache{Name: splitName(r.CacheTable.TableName)}
+		return &sql.Cache{Name: splitName(r.CacheTable.TableName), Lazy: true}
 	case *pb.Catalog_UncacheTable:
 		return &sql.Uncache{Name: splitName(r.UncacheTable.TableName)}
 	case *pb.Catalog_ClearCache:
@@ -126,26 +124,6 @@ func catalogChange(r *pb.Catalog) sql.Statement {
 		return &sql.RepairTable{Table: splitName(r.RecoverPartitions.TableName), Add: true}
 	}
 	panic(refusal("catalog call", r, "cat_type"))
-}
-
-// noteCaching remembers for isCached what a statement has asked for. A table's rows are not kept.
-func (t *translator) noteCaching(done sql.Statement) {
-	note := func(name []string, cached bool) {
-		if o := must(t.catalog().FindIfExists(t.ctx, name)); o != nil {
-			t.locked(func() { t.tableCache[catalog.Quote(o.Name())] = cached })
-		}
-	}
-	switch s := done.(type) {
-	case *sql.Cache:
-		note(s.Name, true)
-	case *sql.Uncache:
-		note(s.Name, false)
-	case *sql.CreateTable:
-		note(s.Name, false)
-	case *sql.ClearCache:
-		t.locked(func() { clear(t.tableCache) })
-		t.dropCaches(func(int64) bool { return true })
-	}
 }
 
 func exists(lookup error) bool {
@@ -246,7 +224,6 @@ func (t *translator) dropTemporary(name ...string) bool {
 	if o == nil || !o.Temporary() {
 		return false
 	}
-	t.noteCaching(&sql.Uncache{Name: name})
 	mustDo(t.catalog().Drop(t.ctx, o))
 	return true
 }
@@ -269,5 +246,5 @@ func (t *translator) createTable(r *pb.CreateTable, planID int64) sql.Relation {
 	}
 	t.do(create)
 	t.locked(func() { t.created[planID] = true })
-	return t.limited(table, 0) // the client drops the rows of this first call
+	return t.resolved(memory.New(t.fields(table))) // the client drops the rows of this first call
 }

@@ -44,8 +44,7 @@ type client struct {
 	commands   map[string]bool // the IDs of all that have been started
 	blobs      map[string]*blob
 	remote     map[string]*remoteRelation
-	caches     map[int64]*cache
-	tableCache map[string]bool
+	caches     map[int64]cache
 	created    map[int64]bool // the plans of catalog.createTable that have run
 	sites      map[string]*sqlerr.Source
 	warned     map[string]bool
@@ -57,7 +56,7 @@ func (s *Server) newClient(ctx context.Context, key sessionKey) (*client, error)
 	c := &client{
 		server: s, key: key, serverID: uuid.NewString(), seed: maphash.MakeSeed(), turn: make(chan struct{}, 1),
 		operations: map[string]*operation{}, commands: map[string]bool{}, blobs: map[string]*blob{}, remote: map[string]*remoteRelation{},
-		caches: map[int64]*cache{}, tableCache: map[string]bool{}, created: map[int64]bool{},
+		caches: map[int64]cache{}, created: map[int64]bool{},
 		sites: map[string]*sqlerr.Source{}, warned: map[string]bool{},
 	}
 	c.python = python.NewSession(c.setting)
@@ -73,7 +72,7 @@ func (c *client) start(ctx context.Context, warehouse string, conf map[string]st
 		defer func() { c.turn <- struct{}{} }()
 		return run()
 	}
-	o.Functions = c.python
+	o.Functions, o.Filled = c.python, c.reportFill
 	engine := session.New(o)
 	if err := engine.Catalog().Settings().SetAll(conf); err != nil {
 		return err
@@ -171,6 +170,7 @@ func (s *Server) end(c *client) {
 		s.held.Add(-c.held)
 		c.held = 0
 	})
+	c.engine.Load().Close()
 	c.python.Close()
 }
 

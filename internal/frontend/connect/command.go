@@ -38,7 +38,7 @@ func (x *execution) command(command *pb.Command) {
 }
 
 func (x *execution) createView(c *pb.CreateDataFrameViewCommand) {
-	rows := x.pinned(queryOf(x.relation(c.Input)), expr.Params{})
+	rows := x.pinned(queryOf(x.viewed(c.Input)), expr.Params{})
 	x.do(&sql.CreateView{
 		At: x.position(c.Input), Name: splitName(c.Name), Temporary: true, Global: c.IsGlobal, Replace: c.Replace,
 		Query: queryOf(rows), QueryText: "a DataFrame",

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"context"
 	"math/rand/v2"
 	"strconv"
 
@@ -27,7 +28,6 @@ func (c *call) executePlan(r *pb.ExecutePlanRequest) {
 	op, end := c.begin(r)
 	defer end()
 	x := &execution{translator: c.newTranslator(), operationID: op.id}
-	x.executes = true
 	switch plan := r.GetPlan().GetOpType().(type) {
 	case *pb.Plan_Root:
 		x.query(plan.Root)
@@ -69,17 +69,18 @@ type statement struct {
 
 // prepare plans a query, or runs a command. Unless it fails, run must follow.
 func (t *translator) prepare(tree sql.Statement, params expr.Params) *statement {
-	t.fillCaches(tree)
+	ctx := context.WithValue(t.ctx, translatorKey{}, t)
 	st := &statement{tree: tree}
 	err := attempt(func() {
 		t.withEngine(func(engine *session.Session) {
 			if t.server.options.Found != nil && command.IsWrite(tree) {
-				if planned, err := engine.PlanQueryOf(t.ctx, tree, params); err == nil { // the write reports the error
+				if planned, err := engine.PlanQueryOf(ctx, tree, params); err == nil { // the write reports the error
 					t.inspect(engine, tree, planned)
 				}
 			}
-			st.Statement = t.prepareWithCaches(engine, tree, params)
-			if t.server.options.Found != nil && !command.IsWrite(tree) && st.Query() != nil {
+			st.Statement = must(engine.PrepareTree(ctx, tree, params))
+			_, isCache := tree.(*sql.Cache) // reportFill has seen its query
+			if t.server.options.Found != nil && !command.IsWrite(tree) && !isCache && st.Query() != nil {
 				t.inspect(engine, tree, st.Query())
 			}
 		})

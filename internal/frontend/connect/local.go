@@ -3,7 +3,6 @@ package connect
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
@@ -113,14 +112,8 @@ func (t *translator) localRows(schema string, blobs []*blob) sql.Relation {
 	return t.resolved(table)
 }
 
-// resolved names rows in memory by their first columns, by which a reader of a plan can know them.
 func (t *translator) resolved(table *memory.Table) *sql.Resolved {
-	const shown = 3
-	names := types.FieldNames(table.Schema())
-	if len(names) > shown {
-		names = append(names[:shown], "..")
-	}
-	return &sql.Resolved{At: t.at, Name: "local[" + strings.Join(names, ", ") + "]", Relation: &catalog.Relation{Table: table}}
+	return &sql.Resolved{At: t.at, Name: "local" + memory.Label(table.Schema()), Relation: &catalog.Relation{Table: table}}
 }
 
 // table returns a relation of rows that the server has made.

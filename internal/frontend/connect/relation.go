@@ -12,8 +12,6 @@ import (
 // translator makes syntax trees of the plans of one request.
 type translator struct {
 	*call
-	// executes is set for an action, which fills caches.
-	executes bool
 
 	at           sql.At // of what is being translated
 	depth        int

@@ -71,7 +71,7 @@ type Server struct {
 	options Options
 	grpc    *grpc.Server
 	// held counts the rows that sessions keep: local data, caches and checkpoints.
-	held atomic.Int64
+	held *atomic.Int64
 
 	mu       sync.Mutex
 	sessions map[sessionKey]*client
@@ -85,7 +85,7 @@ func NewServer(o Options) (*Server, error) {
 	o.IdleTimeout = cmp.Or(o.IdleTimeout, DefaultIdleTimeout)
 	o.Session.MemoryLimit = cmp.Or(o.Session.MemoryLimit, gsql.DefaultMemoryLimit())
 	o.Session.Pool = o.Session.Pool.With(o.Session.Threads, o.Session.MemoryLimit)
-	s := &Server{options: o, sessions: map[sessionKey]*client{}}
+	s := &Server{options: o, sessions: map[sessionKey]*client{}, held: o.Session.Pool.Kept()}
 	if _, err := s.newClient(context.Background(), sessionKey{}); err != nil { // a bad setting is better refused now
 		return nil, err
 	}

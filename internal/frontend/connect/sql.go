@@ -160,7 +160,6 @@ func (x *execution) sqlCommand(r *pb.SqlCommand) {
 		if len(fields) > 0 {
 			local.Data = encodeRows(arrowconv.Schema(fields), rows)
 		}
-		x.noteCaching(s.tree)
 		result.RelType = &pb.Relation_LocalRelation{LocalRelation: local}
 	}
 	response := &pb.ExecutePlanResponse_SqlCommandResult_{SqlCommandResult: &pb.ExecutePlanResponse_SqlCommandResult{Relation: result}}

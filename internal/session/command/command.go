@@ -149,23 +149,20 @@ func (r *Runner) runWithoutResult(ctx context.Context, stmt sql.Statement) error
 	case *sql.Cache:
 		return r.cache(ctx, s)
 	case *sql.Uncache:
-		return r.checkExists(ctx, s.Name, s.IfExists)
+		if err := r.Catalog.Uncache(ctx, s.Name); !s.IfExists || !sqlerr.TableOrViewNotFound.Has(err) {
+			return err
+		}
+		return nil
 	case *sql.ClearCache:
+		r.Catalog.ClearCaches()
 		return nil
 	case *sql.Refresh:
-		r.Catalog.Refresh()
-		return r.checkExists(ctx, s.Table, false)
+		if s.Table == nil {
+			return r.Catalog.RefreshPath(s.Path)
+		}
+		return r.Catalog.RefreshTable(ctx, s.Table)
 	}
 	return sqlerr.Internal("%T is not a command.", stmt)
-}
-
-// checkExists fails if a name is given and means nothing, unless that is allowed.
-func (r *Runner) checkExists(ctx context.Context, name []string, mayLack bool) error {
-	if len(name) == 0 {
-		return nil
-	}
-	_, err := r.find(ctx, name, mayLack)
-	return err
 }
 
 // find returns nil for a name that means nothing, if that is allowed.

@@ -100,7 +100,7 @@ func TestWhereSparkDiffers(t *testing.T) {
 	expect(t, open(false),
 		"CREATE TABLE t PARTITIONED BY (p, q) LOCATION 'out' AS SELECT id, id % 2 AS p, 'x' AS q FROM range(4)", "",
 		"INSERT OVERWRITE t SELECT id * 10, p, q FROM t; SELECT sum(id) FROM t", "60",
-		"CREATE TABLE again LOCATION 'out'; SELECT sum(id) FROM again WHERE p = 1", "40",
+		"CREATE TABLE again LOCATION 'out'; REPAIR TABLE again; SELECT sum(id) FROM again WHERE p = 1", "40",
 		"ALTER TABLE t DROP PARTITION (p = 1); SHOW PARTITIONS t", "p=0/q=x",
 		"ALTER TABLE t ADD PARTITION (p = 1, q = 'x'); SELECT count(*) FROM t", "4",
 		"ALTER TABLE t ADD COLUMN z INT DEFAULT 1", "UNSUPPORTED_FEATURE",
@@ -235,7 +235,8 @@ func TestCharIsPaddedWhenRead(t *testing.T) {
 	t.Chdir(t.TempDir())
 	expect(t, open(false), `CREATE TABLE unpadded PARTITIONED BY (p) LOCATION 'files' AS
 			SELECT if(id = 0, NULL, 'é') AS c, array(named_struct('f', 'b')) AS nested, 'long' AS over, 'p' AS p FROM range(50);
-		CREATE TABLE t (c CHAR(3), nested ARRAY<STRUCT<f: CHAR(2)>>, over CHAR(2), p CHAR(2)) PARTITIONED BY (p) LOCATION 'files'`, "",
+		CREATE TABLE t (c CHAR(3), nested ARRAY<STRUCT<f: CHAR(2)>>, over CHAR(2), p CHAR(2)) PARTITIONED BY (p) LOCATION 'files';
+		REPAIR TABLE t`, "",
 		"SELECT count(*), max(c), max(nested[0].f), max(over), max(p) FROM t WHERE c = 'é' AND p = 'p'", "49,é  ,b ,long,p ",
 		"SELECT count(*) FROM t WHERE c IS NULL", "1",
 		"INSERT OVERWRITE t PARTITION (p = 'p') SELECT 'x', NULL, NULL; SELECT c FROM t", "x  ")

@@ -168,16 +168,12 @@ func (r *Runner) dropPartitions(ctx context.Context, s *sql.DropPartitions) erro
 	return r.Catalog.DropPartitions(ctx, table, selectors, s.IfExists)
 }
 
-// repairTable has little to do, since the folders are listed for each statement.
 func (r *Runner) repairTable(ctx context.Context, s *sql.RepairTable) error {
 	table, _, err := r.partitioned(ctx, s.Table, "REPAIR TABLE")
-	if err != nil || !s.Add {
+	if err != nil {
 		return err
 	}
-	return r.Catalog.Alter(ctx, table, func(o *catalog.Object) error {
-		o.Detached = nil
-		return nil
-	})
+	return r.Catalog.RepairPartitions(ctx, table, s.Add, s.Drop)
 }
 
 func (r *Runner) truncate(ctx context.Context, s *sql.Truncate) error {

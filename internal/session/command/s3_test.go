@@ -34,7 +34,6 @@ func TestPlainFilesOnS3(t *testing.T) {
 		"INSERT OVERWRITE t VALUES (4)": "UNSUPPORTED_FEATURE", "INSERT INTO p VALUES (1, 3), (1, 4)": "UNSUPPORTED_FEATURE",
 		"CREATE OR REPLACE TABLE t LOCATION 's3://lake/t' AS SELECT 1 AS a":  "UNSUPPORTED_FEATURE",
 		"INSERT OVERWRITE p VALUES (1, 1)":                                   "UNSUPPORTED_FEATURE",
-		"ALTER TABLE p ADD PARTITION (k = 9)":                                "UNSUPPORTED_FEATURE",
 		"INSERT OVERWRITE DIRECTORY 's3://lake/out' USING csv SELECT 1":      "UNSUPPORTED_FEATURE",
 		"INSERT OVERWRITE DIRECTORY 's3://lake/raw' USING json SELECT 1":     "UNSUPPORTED_OVERWRITE.PATH",
 		"CREATE TABLE n LOCATION 's3://lake/raw' AS SELECT 1 AS a":           "LOCATION_ALREADY_EXISTS",
@@ -43,7 +42,10 @@ func TestPlainFilesOnS3(t *testing.T) {
 	} {
 		expect(t, s, statement, class)
 	}
-	expect(t, s, "SELECT * FROM t ORDER BY a", "2 3", "SELECT * FROM p ORDER BY a", "1,1 5,2", "DROP TABLE t", "")
+	expect(t, s, "SELECT * FROM t ORDER BY a", "2 3", "SELECT * FROM p ORDER BY a", "1,1 5,2", "DROP TABLE t", "",
+		"ALTER TABLE p ADD PARTITION (k = 9); SHOW PARTITIONS p", "k=1 k=2 k=9",
+		"CREATE TABLE q LOCATION 's3://lake/p'; TABLE q", "", "INSERT OVERWRITE q PARTITION (k = 1) VALUES (7)", "UNSUPPORTED_OVERWRITE.PATH",
+		"REPAIR TABLE q; SELECT sum(a) FROM q", "6")
 	if after := server.Keys(); !slices.Equal(after, before) {
 		t.Errorf("the bucket had %v, and has %v", before, after)
 	}

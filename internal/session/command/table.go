@@ -37,6 +37,9 @@ func (r *Runner) createTable(ctx context.Context, s *sql.CreateTable) error {
 	if err != nil {
 		return err
 	}
+	if s.Columns == nil || s.PartitionBy != nil { // otherwise Spark does not know of the partitions, and reads every folder
+		r.Catalog.TrackPartitions(ctx, table)
+	}
 	return r.Catalog.Create(ctx, s.Name, table, ifExists(s.IfNotExists, s.Replace))
 }
 

@@ -208,7 +208,7 @@ func (r *Runner) setSchemaMode(ctx context.Context, old *catalog.Object, mode sq
 	})
 }
 
-// cache keeps no rows: the system's page cache holds the files, and a cached table must see later writes.
+// cache checks the table of CACHE TABLE, or makes its view.
 func (r *Runner) cache(ctx context.Context, s *sql.Cache) error {
 	if s.Query == nil {
 		_, err := r.Binder.Bind(ctx, selectAll(s.At, s.Name))

@@ -143,6 +143,7 @@ func (r *Runner) createTableAs(ctx context.Context, s *sql.CreateTable) (*write,
 			return nil, err
 		}
 	}
+	r.Catalog.TrackPartitions(ctx, table)
 	taken := ifExists(s.IfNotExists, s.Replace)
 	sink, err := r.Catalog.CreateSink(ctx, s.Name, table, taken, q.Uses...)
 	pretend := func() (err error) {

@@ -24,6 +24,7 @@ func ListTable(ctx context.Context, spec Spec, columns []types.Field, keep func(
 	if err != nil {
 		return nil, err
 	}
+	skipped := slices.DeleteFunc(slices.Clone(partitions), keep)
 	partitions = slices.DeleteFunc(partitions, func(p Partition) bool { return !keep(p) })
 	w.listAhead(entriesOf(partitions), false)
 	for _, p := range partitions {
@@ -39,7 +40,11 @@ func ListTable(ctx context.Context, spec Spec, columns []types.Field, keep func(
 			return nil, err
 		}
 	}
-	return w.listing()
+	listing, err := w.listing()
+	if err == nil {
+		listing.Skipped = skipped
+	}
+	return listing, err
 }
 
 // ListTree finds the files at any depth in partitions that Partitions has listed, whatever the table's options leave out.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -33,6 +34,8 @@ type File struct {
 type Listing struct {
 	Spec  Spec
 	Files []File
+	// Skipped are the partitions that ListTable was told to leave out.
+	Skipped []Partition
 }
 
 // Fingerprint changes when a file's name, size or time does, or the way it is read.
@@ -76,4 +79,36 @@ func withoutColumns(fields []types.Field, names []string, casing types.Casing) [
 		}
 	}
 	return fields
+}
+
+// IsRemote reports whether the files are in an object store.
+func (l *Listing) IsRemote() bool {
+	_, isRemote := l.Spec.Store.(store.Remote)
+	return isRemote
+}
+
+// ChangedFile returns the path of a file that is no longer as it was listed, or "". An object is not asked for: reading it checks that.
+func (l *Listing) ChangedFile(ctx context.Context) string {
+	if l.IsRemote() {
+		return ""
+	}
+	for _, file := range l.Files {
+		now, err := file.Store.Stat(ctx, file.Path)
+		if err != nil || now.Size != file.Size || now.Modified != file.Modified || now.Identity != file.Identity {
+			return file.Path
+		}
+	}
+	return ""
+}
+
+// Includes reports whether l has every file of another listing, as it is there.
+func (l *Listing) Includes(other *Listing) bool {
+	own := map[string]File{}
+	for _, file := range l.Files {
+		own[file.Path] = file
+	}
+	return !slices.ContainsFunc(other.Files, func(file File) bool {
+		same, listed := own[file.Path]
+		return !listed || same.Size != file.Size || same.Modified != file.Modified
+	})
 }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -146,4 +147,10 @@ func applyBatch(files map[string]bool, text []byte) error {
 			files[file] = true
 		}
 	}
+}
+
+// IsStreamed reports whether a folder is the output of a streaming job, whose log lists its files.
+func IsStreamed(ctx context.Context, s store.Store, folder string) bool {
+	_, err := s.Stat(ctx, store.Join(folder, sinkMarker))
+	return err == nil
 }

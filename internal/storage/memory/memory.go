@@ -3,6 +3,7 @@ package memory
 
 import (
 	"context"
+	"strings"
 
 	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/value/types"
@@ -15,10 +16,11 @@ const splitRows = 128 << 10
 
 // Table is a source.Scan. It must not be added to once it is read.
 type Table struct {
-	fields []types.Field
-	splits []split
-	rows   int
-	bytes  []int64 // of each column
+	fields   []types.Field
+	splits   []split
+	rows     int
+	bytes    []int64   // of each column
+	distinct []float64 // likewise; 0 if unknown
 }
 
 type split struct {
@@ -28,7 +30,7 @@ type split struct {
 
 // New returns a table without rows.
 func New(fields []types.Field) *Table {
-	return &Table{fields: fields, bytes: make([]int64, len(fields))}
+	return &Table{fields: fields, bytes: make([]int64, len(fields)), distinct: make([]float64, len(fields))}
 }
 
 // Add takes over a batch of flat vectors.
@@ -40,6 +42,19 @@ func (t *Table) Add(b *vector.Batch) {
 		t.bytes[c] += column.Size()
 	}
 	t.rows += b.Len
+}
+
+// SetDistinct gives each column an estimate of its distinct values.
+func (t *Table) SetDistinct(estimates []float64) { t.distinct = estimates }
+
+// Label returns the first columns, by which a reader of a plan can know rows that have no name.
+func Label(fields []types.Field) string {
+	const shown = 3
+	names := types.FieldNames(fields)
+	if len(names) > shown {
+		names = append(names[:shown], "..")
+	}
+	return "[" + strings.Join(names, ", ") + "]"
 }
 
 // Format implements source.Table.
@@ -59,7 +74,7 @@ func (t *Table) Rows() (float64, stats.Origin) { return float64(t.rows), stats.E
 
 // ColumnStats implements source.Scan.
 func (t *Table) ColumnStats(column int) stats.Column {
-	return stats.Column{Width: float64(t.bytes[column]) / float64(max(t.rows, 1))}
+	return stats.Column{Width: float64(t.bytes[column]) / float64(max(t.rows, 1)), Distinct: min(t.distinct[column], float64(t.rows))}
 }
 
 // Splits implements source.Scan.
