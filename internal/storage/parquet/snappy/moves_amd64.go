@@ -33,16 +33,20 @@ type movePlan struct {
 	ends    [plannedWindows][windowSize / 2]uint16 // in the window's output
 
 	moves, longest int
+	plainMoves     int // before the first window with a copy that overlaps itself
 	used, added    int // of the input, and to the output
 }
 
-// lanes are the constant vectors of planMoves.
+// lanes are the constant vectors of the assembly.
 type lanes struct {
 	position          [windowSize]uint8
 	size              [windowSize]uint8 // by a tag's low bits, without the length of a literal
 	length            [256]uint8        // by tag; above longestCopy if its header is long
 	number, twoBefore [windowSize / 2]uint16
 	endOfBefore       [3][windowSize / 2]uint16
+	// continued says which byte stands at each of 128 positions, if a copy follows 64 bytes of output. It goes
+	// by the copy's offset. At offset 0, which is for any other move, the bytes from 64 on are those of the source.
+	continued [longestCopy + 1][2 * longestCopy]uint8
 }
 
 var laneTables = sync.OnceValue(func() *lanes {
@@ -63,6 +67,15 @@ var laneTables = sync.OnceValue(func() *lanes {
 	for step := range l.endOfBefore {
 		for i := range l.endOfBefore[step] {
 			l.endOfBefore[step][i] = uint16(i&^(4<<step-1) - 1)
+		}
+	}
+	for offset := range l.continued {
+		row := &l.continued[offset]
+		for i := range row {
+			row[i] = uint8(i)
+			if i >= longestCopy {
+				row[i] = row[i-offset]
+			}
 		}
 	}
 	return l
@@ -87,16 +100,21 @@ func measureTags(p *movePlan, tags *byte, size int, l *lanes)
 //go:noescape
 func planMoves(p *movePlan, tags *byte, size, distance, history, room int, l *lanes)
 
-// makeMoves moves blocks of 8, 16, 32 or 64 bytes, in whole groups.
+// makeMoves makes the plain moves as blocks of 8, 16, 32 or 64 bytes. It goes on to the end of a group, with whatever result.
 //
 //go:noescape
 func makeMoves(out *byte, p *movePlan)
+
+// shiftMoves makes the other moves. 64 bytes of output lie before them.
+//
+//go:noescape
+func shiftMoves(out *byte, p *movePlan, l *lanes)
 
 // decode continues dst[:start] with the tags of up to that many windows.
 func (p *movePlan) decode(dst, tags []byte, start, windows int) {
 	p.used, p.added = 0, 0
 	windows = min(len(tags)/windowSize-1, windows) // a tag may end in the window after its own
-	if windows <= 0 {
+	if windows <= 0 || start < longestCopy {
 		return
 	}
 	// A literal is read at its distance from the output. So neither buffer may be on a stack, which can move.
@@ -107,14 +125,17 @@ func (p *movePlan) decode(dst, tags []byte, start, windows int) {
 	findTags(p, &tags[0], windows*windowSize, laneTables())
 	measureTags(p, &tags[0], windows*windowSize, laneTables())
 	planMoves(p, &tags[0], windows*windowSize, distance, min(start, math.MaxUint16), len(dst)-start, laneTables())
-	if p.moves == 0 {
-		return
+	if p.plainMoves > 0 {
+		// A move leaves what it reads of the output as it was, so repeating the last one does no harm.
+		for i := p.moves; i%moveGroup != 0; i++ {
+			p.from[i], p.to[i] = p.from[i-1], p.to[i-1]
+		}
+		makeMoves(&dst[start], p)
 	}
-	// A move leaves what it reads of the output as it was, so repeating the last one does no harm.
-	for ; p.moves%moveGroup != 0; p.moves++ {
-		p.from[p.moves], p.to[p.moves] = p.from[p.moves-1], p.to[p.moves-1]
+	if p.plainMoves < p.moves {
+		p.to[p.moves] = uint16(p.added)
+		shiftMoves(&dst[start], p, laneTables())
 	}
-	makeMoves(&dst[start], p)
 }
 
 // decodeByMoves is decodeSome. Where planning fails, decodeTags takes a stretch of the input, and a longer one each time.

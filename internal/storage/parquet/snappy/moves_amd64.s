@@ -144,6 +144,7 @@ TEXT ·planMoves(SB), NOSPLIT, $0-56
 	XORL         WINDOW, WINDOW
 	XORL         MOVES, MOVES
 	XORL         R10, R10                // the output so far
+	MOVQ         $-1, R11                // the plain moves, once they have ended
 	VPXORQ       ADDED, ADDED, ADDED
 	MOVQ         distance+24(FP), AX
 	INCQ         AX
@@ -180,9 +181,17 @@ window:
 	VPADDW    movePlan_ends(PLAN)(WINDOW*1), ADDED, Z12
 	VPSUBW    Z7, Z12, Z12
 
-	// One move does neither a copy that overlaps itself nor a tag with a longer header.
-	VPCMPUW  $6, Z20, Z7, K2
+	// A copy that overlaps itself ends the plain moves.
 	VPCMPUW  $6, Z8, Z7, K5, K3
+	MOVQ     R11, AX
+	KORTESTD K3, K3
+	CMOVQNE  MOVES, AX
+	CMPQ     AX, R11
+	CMOVQCS  AX, R11
+
+	// No move does a tag with a longer header, or a copy from outside the output.
+	VPCMPUW  $6, Z20, Z7, K2
+	VPTESTNMW Z8, Z8, K5, K3
 	KORD     K3, K2, K2
 	VPADDUSW Z19, Z12, Z10
 	VPCMPUW  $6, Z10, Z8, K5, K3
@@ -239,6 +248,9 @@ shortenChains:
 
 done:
 	MOVQ    MOVES, movePlan_moves(PLAN)
+	CMPQ    MOVES, R11
+	CMOVQCS MOVES, R11
+	MOVQ    R11, movePlan_plainMoves(PLAN)
 	MOVQ    R10, movePlan_added(PLAN)
 	MOVBLZX movePlan_starts(PLAN)(WINDOW*1), AX
 	ADDQ    WINDOW, AX
@@ -285,7 +297,7 @@ label:                        \
 TEXT ·makeMoves(SB), NOSPLIT, $0-16
 	MOVQ out+0(FP), DI
 	MOVQ p+8(FP), SI
-	MOVQ movePlan_moves(SI), R8
+	MOVQ movePlan_plainMoves(SI), R8
 	MOVQ movePlan_longest(SI), CX
 	XORL DX, DX
 	CMPQ CX, $32
@@ -298,3 +310,41 @@ TEXT ·makeMoves(SB), NOSPLIT, $0-16
 	MOVE_ALL(move16, VMOVDQU, X0)
 	MOVE_ALL(move32, VMOVDQU, Y0)
 	MOVE_ALL(move64, VMOVDQU64, Z0)
+
+// A load of bytes that were just stored in pieces would wait for them. So the last 64 bytes of the output stay in a
+// register, and each move shifts its bytes in: from the register itself if they are that near, or else from memory.
+//
+// func shiftMoves(out *byte, p *movePlan, l *lanes)
+TEXT ·shiftMoves(SB), NOSPLIT, $0-24
+	MOVQ      out+0(FP), DI
+	MOVQ      p+8(FP), SI
+	MOVQ      l+16(FP), LANES
+	ADDQ      $lanes_continued, LANES
+	MOVQ      movePlan_plainMoves(SI), MOVES
+	MOVQ      movePlan_moves(SI), R9
+	XORL      R10, R10
+	MOVWLZX   movePlan_to(SI)(MOVES*2), BX
+	VMOVDQU64 -64(DI)(BX*1), Z0
+
+	PCALIGN $64
+
+move:
+	MOVLQSX   movePlan_from(SI)(MOVES*4), AX
+	MOVQ      BX, CX
+	SUBQ      AX, CX                           // the offset
+	ADDQ      DI, AX
+	CMPQ      CX, $const_longestCopy
+	CMOVQHI   R10, CX
+	CMOVQLS   LANES, AX                        // nothing is needed from memory
+	SHLQ      $7, CX
+	SUBQ      BX, CX
+	MOVWLZX   movePlan_to+2(SI)(MOVES*2), BX
+	ADDQ      BX, CX                           // the row for the offset, from the length on
+	VMOVDQU64 (LANES)(CX*1), Z1
+	VPERMT2B  (AX), Z1, Z0
+	VMOVDQU64 Z0, -64(DI)(BX*1)
+	INCQ      MOVES
+	CMPQ      MOVES, R9
+	JB        move
+	VZEROUPPER
+	RET

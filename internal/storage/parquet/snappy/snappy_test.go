@@ -142,18 +142,20 @@ func TestDecodeAgreesWithLibrary(t *testing.T) {
 	}
 }
 
-// shortTagsBlock has what one move does, as numbers and text make it: copies never overlap, and many continue a chain.
+// shortTagsBlock has what one move does, as numbers and text make it: many copies continue a chain, and in some blocks they overlap.
 func shortTagsBlock(r *rand.Rand, tags int) []byte {
 	var body []byte
 	size, longest, period := 0, 8<<r.IntN(4), 2+r.IntN(17)
+	overlapEvery := 1 << r.IntN(16)
 	for i := range tags {
+		mayOverlap := r.IntN(overlapEvery) == 0
 		length, offset := 1+r.IntN(longest), 1+r.IntN(min(size+1, 1<<r.IntN(16)))
 		chained := i/200%2 == 1 && r.IntN(12) > 0
 		if chained {
 			length, offset = []int{1, period - 1}[i%2], period
 		}
 		switch {
-		case offset < length || offset > size || chained && i%2 == 0 || !chained && r.IntN(3) == 0:
+		case offset < length && !mayOverlap || offset > size || chained && i%2 == 0 || !chained && r.IntN(3) == 0:
 			length = min(length, longestShortLiteral)
 			body = append(body, byte(length-1)<<2)
 			for range length {
