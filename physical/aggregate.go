@@ -127,9 +127,12 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 			return err
 		}
 	}
-	// One worker merges the others into the largest table, unless all together would take clearly less time.
 	slices.SortStableFunc(tables, func(a, b *groupTable) int { return b.len() - a.len() })
 	merged, limits := groups-tables[0].len(), r.x.Thresholds
+	if !frozen && merged > limits.LookedUpGroups && len(r.keys) > 0 && r.paysToLookUp(tables) {
+		return r.finishByLookup(tables)
+	}
+	// One worker merges the others into the largest table, unless all together would take clearly less time.
 	isSlow := merged > limits.SerialMergeGroups || (merged > limits.ParallelMergeGroups && merged*r.x.Workers > 3*groups/2)
 	if frozen || (isSlow && len(r.keys) > 0) {
 		return r.finishByPartition(tables, spilled, groups, frozen)
@@ -146,12 +149,13 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 type groupRange struct {
 	table    *groupTable
 	from, to int
+	only     []uint32 // if not nil, the others have been merged into another table
 }
 
 // appendRanges cuts groups [from, to) of a table into ranges that each make a task.
 func (r *aggregation) appendRanges(ranges []groupRange, t *groupTable, from, to int) []groupRange {
-	for step := r.x.taskRows(); from < to; from += step {
-		ranges = append(ranges, groupRange{t, from, min(from+step, to)})
+	for step := chunkBatches * r.x.BatchSize; from < to; from += step {
+		ranges = append(ranges, groupRange{table: t, from: from, to: min(from+step, to)})
 	}
 	return ranges
 }
@@ -159,7 +163,11 @@ func (r *aggregation) appendRanges(ranges []groupRange, t *groupTable, from, to 
 func (r *aggregation) emitRanges(ranges []groupRange) error {
 	results := newPerWorker(r.x, r.newResult)
 	return r.x.parallel(&r.node, len(ranges), func(w *worker, i int) error {
-		return ranges[i].table.emit(w, results.of(w), ranges[i].from, ranges[i].to)
+		own := ranges[i]
+		if own.only != nil {
+			return own.table.emitListed(w, results.of(w), own.only)
+		}
+		return own.table.emit(w, results.of(w), own.from, own.to)
 	})
 }
 

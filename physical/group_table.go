@@ -2,6 +2,7 @@ package physical
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/base/units"
@@ -9,6 +10,7 @@ import (
 	"github.com/gsql/gsql/internal/expr/eval"
 	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/physical/hashtable"
 	"github.com/gsql/gsql/physical/memory"
 )
@@ -97,14 +99,18 @@ func (t *groupTable) reset(groups int) {
 	for _, f := range t.feeds {
 		f.repeats.forget()
 	}
-	t.states = t.states[:0]
 	if t.groups != nil {
 		t.groups.Reset(groups)
 	}
-	for _, m := range t.calls {
-		t.states = append(t.states, m.Call.Bound.NewAccumulator())
-	}
-	t.grow()
+	t.states = t.newStates(t.len())
+}
+
+func (r *aggregation) newStates(groups int) []function.Accumulator {
+	return expr.Map(r.calls, func(m logical.AggregateCall) function.Accumulator {
+		state := m.Call.Bound.NewAccumulator()
+		state.Grow(groups)
+		return state
+	})
 }
 
 func (t *groupTable) len() int {
@@ -346,16 +352,39 @@ func (t *groupTable) emit(w *worker, result *vector.Batch, from, to int) error {
 		for i := range t.keys {
 			result.Columns[i].Slice(t.groups.Keys.Columns[i], from, from+result.Len)
 		}
-		for i, state := range t.states {
-			column := result.Columns[len(t.keys)+i]
-			column.Reset()
-			if err := state.Finish(column, from, from+result.Len); err != nil {
-				return sqlerr.WithPos(err, t.calls[i].Call.Pos)
-			}
-		}
-		if err := t.out(w, result); err != nil {
+		if err := t.emitStates(w, result, from); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// emitListed is emit for the listed groups. Their states are first gathered, as results come only in ranges.
+func (t *groupTable) emitListed(w *worker, result *vector.Batch, groups []uint32) error {
+	for some := range slices.Chunk(groups, t.x.BatchSize) {
+		result.Len = len(some)
+		for i := range t.keys {
+			result.Columns[i].Select(t.groups.Keys.Columns[i], some)
+		}
+		gathered := groupTable{aggregation: t.aggregation, states: t.newStates(len(some))}
+		if err := gathered.mergeStates(t, some, vector.Sequence(nil, 0, len(some))); err != nil {
+			return err
+		}
+		if err := gathered.emitStates(w, result, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emitStates hands on a result that has its keys, with the results of the groups from one on.
+func (t *groupTable) emitStates(w *worker, result *vector.Batch, from int) error {
+	for i, state := range t.states {
+		column := result.Columns[len(t.keys)+i]
+		column.Reset()
+		if err := state.Finish(column, from, from+result.Len); err != nil {
+			return sqlerr.WithPos(err, t.calls[i].Call.Pos)
+		}
+	}
+	return t.out(w, result)
 }

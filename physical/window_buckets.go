@@ -78,14 +78,15 @@ func (op *windowing) run(x *driver, out consumer) error {
 	return r.compute(out)
 }
 
-// bucketsFor returns how many buckets it takes for each to fit the cache, or at least a worker's memory.
+// bucketsFor returns how many buckets it takes for all workers to have some, and for each to fit the cache, or at least a worker's memory.
 func (r *windowRun) bucketsFor(rows, bytes float64) int {
 	if len(r.from.Partition) == 0 {
 		return 1
 	}
 	forCache := min(rows/float64(r.x.Thresholds.BucketBatches*r.x.BatchSize), 256)
+	forWorkers := min(rows/float64(r.x.BatchSize), float64(4*(r.x.Workers-1)))
 	forMemory := 4 * sortingBytes(rows, bytes) * float64(r.x.Workers) / float64(r.account.Share())
-	return max(int(min(max(forCache, forMemory), mostPartitions)), 1)
+	return max(int(min(max(forCache, forWorkers, forMemory), mostPartitions)), 1)
 }
 
 // sortingBytes is the memory that sorting a bucket takes.

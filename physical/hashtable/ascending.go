@@ -46,8 +46,11 @@ func assignRuns[T vector.Integer](g *Groups, key *vector.Vector, values []T) boo
 	return true
 }
 
-// endAscending puts the groups so far into the table.
-func (g *Groups) endAscending() {
+// Index puts the groups into slots, if they have come in order so far.
+func (g *Groups) Index() {
+	if g.unordered {
+		return
+	}
 	g.unordered = true
 	g.reserve(g.Keys.Len)
 	part := []*vector.Vector{{}}

@@ -28,7 +28,7 @@ type Groups struct {
 	unordered bool
 	// rehashed is set once a slot may have another hash than its key's.
 	rehashed bool
-	// kept has each group's hash once the slots are gone. It is nil for keys of one word, which are as
+	// kept has each group's hash once the input has ended. It is nil for keys of one word, which are as
 	// quick to hash again, and for a table that was rehashed.
 	kept []uint64
 
@@ -66,6 +66,14 @@ func (g *Groups) Reset(groups int) {
 
 // DropIndex frees what only Assign needs.
 func (g *Groups) DropIndex() {
+	g.KeepHashes()
+	g.slots = nil
+	g.codes = codeCache{}
+	g.interner = interner{}
+}
+
+// KeepHashes ends the table's input, and prepares it for being the source of AssignFrom.
+func (g *Groups) KeepHashes() {
 	if g.hasher.lossy && g.unordered && !g.rehashed && g.slots != nil {
 		// The last place takes the free slots.
 		g.kept = vector.Resized(g.kept, g.Keys.Len+1)
@@ -73,9 +81,18 @@ func (g *Groups) DropIndex() {
 			g.kept[min(g.slots[i].value-1, uint32(g.Keys.Len))] = g.slots[i].hash()
 		}
 	}
-	g.slots = nil
-	g.codes = codeCache{}
-	g.interner = interner{}
+}
+
+// View returns a frozen table that shares the groups of g, which has had Index and changes no more.
+func (g *Groups) View() *Groups {
+	view := NewGroups(typesOf(g.Keys.Columns), g.limits)
+	view.Keys = g.Keys
+	view.slots = g.slots
+	view.Frozen = true
+	view.unordered = true
+	view.hasher.lossy = g.hasher.lossy
+	view.codes.narrow.off = true // each key is asked for once
+	return view
 }
 
 // Partition returns which of n partitions each group falls in, as Partitions does for rows. The index must have been dropped.
@@ -116,16 +133,14 @@ func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 	return g.assignByHash(keys, n)
 }
 
-// AssignFrom is Assign for the listed groups of a table whose index has been dropped.
+// AssignFrom is Assign for the listed groups of a table that has had KeepHashes.
 func (g *Groups) AssignFrom(other *Groups, groups []uint32) []uint32 {
 	g.selected.Select(other.Keys, groups)
 	if other.kept == nil {
 		return g.Assign(g.selected.Columns, len(groups))
 	}
 	g.takeKeys(g.selected.Columns, len(groups))
-	if !g.unordered {
-		g.endAscending()
-	}
+	g.Index()
 	g.hasher.lossy = true
 	g.given = vector.Resized(g.given, len(groups))
 	vector.Gather(g.given, other.kept, groups)
@@ -134,12 +149,10 @@ func (g *Groups) AssignFrom(other *Groups, groups []uint32) []uint32 {
 
 func (g *Groups) assignByHash(keys []*vector.Vector, n int) []uint32 {
 	g.takeKeys(keys, n)
-	if !g.unordered {
-		if len(keys) == 1 && !g.Frozen && g.assignAscending(g.batch[0]) {
-			return g.ids
-		}
-		g.endAscending()
+	if !g.unordered && len(keys) == 1 && !g.Frozen && g.assignAscending(g.batch[0]) {
+		return g.ids
 	}
+	g.Index()
 	return g.assignHashed(g.hasher.Hash(g.batch, n))
 }
 

@@ -10,6 +10,8 @@ type Set struct {
 	// ParallelMergeGroups is how many groups one worker merges faster than several would.
 	// Above SerialMergeGroups it never merges alone.
 	ParallelMergeGroups, SerialMergeGroups int
+	// With more than LookedUpGroups to merge, up to LookedUpTables tables are searched for each other's groups.
+	LookedUpGroups, LookedUpTables int
 	// StretchGroups is the mean length from which workers' stretches of ascending keys are handed on without a merge.
 	StretchGroups int
 	// PartitionGroups keeps an aggregate's table for one partition in the processor's cache.
@@ -73,6 +75,8 @@ func Default() *Set {
 
 		ParallelMergeGroups: 1 << 13,
 		SerialMergeGroups:   1 << 18,
+		LookedUpGroups:      1 << 12,
+		LookedUpTables:      4,
 		StretchGroups:       1 << 10,
 		PartitionGroups:     1 << 15,
 		CachedGroups:        1 << 16,
@@ -114,6 +118,8 @@ func Lowest() *Set {
 
 		ParallelMergeGroups: 1,
 		SerialMergeGroups:   2,
+		LookedUpGroups:      1,
+		LookedUpTables:      3,
 		StretchGroups:       1,
 		PartitionGroups:     1,
 		CachedGroups:        1,
