@@ -81,7 +81,10 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 }
 
 func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int, parallel hashtable.Parallel) (*vector.Batch, error) {
-	rows := source.Reserve(from, to)
+	if source.Bytes < r.x.Thresholds.ParallelCopyBytes {
+		parallel = inline
+	}
+	rows := source.Reserve(from, to, parallel)
 	for _, column := range rows.Columns {
 		column.AppendNull()
 		if !r.kind.Preserves(r.probe()) && !column.Type.IsNested() {
@@ -89,9 +92,6 @@ func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int,
 		}
 	}
 	rows.Len = 1
-	if source.Bytes < r.x.Thresholds.ParallelCopyBytes {
-		parallel = inline
-	}
 	if err := source.MoveTo(rows, from, to, parallel); err != nil || r.algorithm != optimizer.SortMerge || rows.Len == 1 {
 		return rows, err
 	}

@@ -15,19 +15,19 @@ type directIndex struct {
 	lowest  int64
 	outside uint64   // the distance that stands for every key beyond the range
 	first   []uint32 // the first row, by place
-	ranks   []rankWord
+	ranks
 }
 
-// rankWord has a bit for each of 64 distances that is a key, and how many keys lie before them.
-type rankWord struct{ low, high, before uint32 }
-
-func (w *rankWord) keys() uint64 { return uint64(w.high)<<32 | uint64(w.low) }
+// ranks has a bit for each distance that is a key and, for each word of them, how many keys lie before it.
+type ranks struct {
+	keys   []uint64
+	before []uint32
+}
 
 // rank counts from 1, and is 0 for a distance that is no key.
-func rank(ranks []rankWord, distance uint64) uint32 {
-	word := &ranks[distance/64]
-	upTo := word.keys() << (63 - distance%64)
-	return (word.before + uint32(bits.OnesCount64(upTo))) & uint32(int64(upTo)>>63)
+func (r ranks) rank(distance uint64) uint32 {
+	upTo := r.keys[distance/64] << (63 - distance%64)
+	return (r.before[distance/64] + uint32(bits.OnesCount64(upTo))) & uint32(int64(upTo)>>63)
 }
 
 func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
@@ -35,7 +35,7 @@ func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
 	d := &directIndex{lowest: low, outside: uint64(high-low) + 1}
 	ix.direct = d
 	regions := ix.regionCount(workers)
-	const wordShift = 6 // no two regions share a rankWord
+	const wordShift = 6 // no two regions share a word of keys
 	shift := max(bits.Len64(uint64(high-low))-bits.Len(uint(regions-1)), wordShift)
 	rows := sortByRegion(key.Len, regions, parallel, func(targets []uint32, from int) {
 		var part vector.Vector
@@ -63,9 +63,9 @@ func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
 	}
 	places := int(d.outside) + 1
 	if places > max(ix.limits.DirectRange, ix.limits.DirectRangePerRow*key.Len) {
-		d.ranks = vector.Extended(d.ranks, int(d.outside/64)+1)
+		d.keys = vector.Extended(d.keys, int(d.outside/64)+1)
 		eachKey(d.mark)
-		places = d.countKeys() + 1
+		places = d.countKeys(parallel) + 1
 	}
 	d.first = vector.Extended(d.first, places)
 	next := sync.OnceValue(func() []uint32 {
@@ -99,24 +99,41 @@ func gatherDistances[T vector.Integer](dst []uint64, keys []T, rows []uint32, lo
 
 func (d *directIndex) mark(_ []uint32, distances []uint64) {
 	for _, distance := range distances {
-		word, bit := &d.ranks[distance/64], uint64(1)<<(distance%64)
-		word.low |= uint32(bit)
-		word.high |= uint32(bit >> 32)
+		d.keys[distance/64] |= 1 << (distance % 64)
 	}
 }
 
-func (d *directIndex) countKeys() (keys int) {
-	for i := range d.ranks {
-		d.ranks[i].before = uint32(keys)
-		keys += bits.OnesCount64(d.ranks[i].keys())
+// countKeys fills before, and returns how many keys there are.
+func (d *directIndex) countKeys(parallel Parallel) int {
+	const step = 1 << 17
+	d.before = vector.Resized(d.before, len(d.keys))
+	parts := slices.Collect(slices.Chunk(d.keys, step))
+	starts := make([]int, len(parts)+1)
+	parallel(len(parts), func(part int) { starts[part+1] = countBits(parts[part]) })
+	for part := range parts {
+		starts[part+1] += starts[part]
 	}
-	return keys
+	parallel(len(parts), func(part int) {
+		before, keys := d.before[part*step:], starts[part]
+		for i, word := range parts[part] {
+			before[i] = uint32(keys)
+			keys += bits.OnesCount64(word)
+		}
+	})
+	return starts[len(parts)]
+}
+
+func countBits(words []uint64) (n int) {
+	for _, word := range words {
+		n += bits.OnesCount64(word)
+	}
+	return n
 }
 
 // link puts rows at the heads of their chains, the last first. next makes the links when the first key repeats.
 func (d *directIndex) link(rows []uint32, places []uint64, next func() []uint32) {
-	for i := 0; d.ranks != nil && i < len(places); i++ {
-		places[i] = uint64(rank(d.ranks, places[i]))
+	for i := 0; d.keys != nil && i < len(places); i++ {
+		places[i] = uint64(d.rank(places[i]))
 	}
 	var links []uint32
 	for i, row := range slices.Backward(rows) {
@@ -146,14 +163,14 @@ func (d *directIndex) find(first []uint32, key *vector.Vector) {
 
 func lookUpDirect[T vector.Integer](first []uint32, d *directIndex, keys []T) {
 	byPlace, ranks, lowest, outside := d.first, d.ranks, d.lowest, d.outside
-	if ranks == nil {
+	if ranks.keys == nil {
 		for i, key := range keys[:len(first)] {
 			first[i] = byPlace[clamp(uint64(int64(key)-lowest), outside)]
 		}
 		return
 	}
 	for i, key := range keys[:len(first)] {
-		first[i] = rank(ranks, clamp(uint64(int64(key)-lowest), outside))
+		first[i] = ranks.rank(clamp(uint64(int64(key)-lowest), outside))
 	}
 	vector.Gather(first, byPlace, first)
 }

@@ -1,8 +1,6 @@
 package hashtable
 
 import (
-	"math/bits"
-
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/threshold"
 )
@@ -64,30 +62,23 @@ func (f *Filter) fillBitmap(parts []*vector.Vector, from int) {
 			}
 		})
 	}
-	f.setBitmap(bitmap)
+	f.setBitmap(bitmap, countBits(bitmap))
 }
 
 // Filter returns a filter for the keys if the index has a bitmap of them at hand, or else nil.
 func (ix *Index) Filter() *Filter {
-	if ix == nil || ix.direct == nil || ix.direct.ranks == nil || ix.direct.outside > mostBits {
+	if ix == nil || ix.direct == nil || ix.direct.keys == nil || ix.direct.outside > mostBits {
 		return nil
 	}
 	d := ix.direct
-	bitmap := make([]uint64, len(d.ranks))
-	for i := range bitmap {
-		bitmap[i] = d.ranks[i].keys()
-	}
 	f := NewRangeFilter(d.lowest, d.lowest+int64(d.outside-1))
-	f.setBitmap(bitmap)
+	f.setBitmap(d.keys, len(d.first)-1)
 	return f
 }
 
-// setBitmap counts the members, and keeps the bitmap unless they are the whole range.
-func (f *Filter) setBitmap(bitmap []uint64) {
-	f.Members = 0
-	for _, word := range bitmap {
-		f.Members += bits.OnesCount64(word)
-	}
+// setBitmap keeps the bitmap unless its members are the whole range.
+func (f *Filter) setBitmap(bitmap []uint64, members int) {
+	f.Members = members
 	if uint64(f.Members) <= uint64(f.High-f.Low) {
 		f.bitmap = bitmap
 	}

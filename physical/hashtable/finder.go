@@ -71,24 +71,40 @@ func (f *Finder) findRows(first []uint32, ix *Index, keys []*vector.Vector) {
 	}
 	f.hasher.seed = ix.seed
 	hashes := f.hasher.Hash(f.flat, len(first))
-	if len(ix.regions) == 1 {
-		ix.regions[0].find(first, hashes)
-	} else {
-		ix.findInRegions(first, hashes)
-	}
+	ix.findHashes(first, hashes)
 	if !ix.exact || f.hasher.lossy {
 		f.verify(first, ix)
 	}
 }
 
-func (ix *Index) findInRegions(first []uint32, hashes []uint64) {
-	for from := 0; from < len(hashes); from += warmStep {
-		part := hashes[from:min(from+warmStep, len(hashes))]
-		warmRegions(ix.regions, part)
-		for i, hash := range part {
-			first[from+i] = ix.regions[ix.regionOf(hash)].seek(hash).value
+func (ix *Index) findHashes(first []uint32, hashes []uint64) {
+	isLarge := len(ix.regions)*len(ix.regions[0]) > cachedSlots
+	var unsettled [warmStep]uint8
+	for from, warmed := 0, 0; from < len(hashes); from += warmStep {
+		if ahead := min(from+2*warmStep, len(hashes)); isLarge {
+			warmRegions(ix.regions, hashes[warmed:ahead])
+			warmed = ahead
+		}
+		part, rows := hashes[from:min(from+warmStep, len(hashes))], first[from:]
+		for _, i := range unsettled[:ix.findAtHome(rows, part, &unsettled)] {
+			rows[i] = ix.regions[ix.regionOf(part[i])].seek(part[i]).value &^ overflowed
 		}
 	}
+}
+
+// findAtHome tries the first slot of each hash, without a branch. It lists the hashes that may lie further on.
+func (ix *Index) findAtHome(first []uint32, hashes []uint64, unsettled *[warmStep]uint8) (n int) {
+	first = first[:len(hashes)]
+	regions := ix.regions
+	for i, hash := range hashes {
+		region := regions[int(hash>>16)&(len(regions)-1)]
+		s := &region[region.home(hash)]
+		value := s.value & (overflowed - uint32(vector.Bit(s.hash() == hash))) // either the row or the flag
+		first[i] = value
+		unsettled[uint8(n)] = uint8(i)
+		n += int(value / overflowed)
+	}
+	return n
 }
 
 func (f *Finder) verify(first []uint32, ix *Index) {

@@ -63,7 +63,7 @@ func hasUnskippedNull(key *vector.Vector, skip []bool) bool {
 func (ix *Index) Size() int64 {
 	size := 4 * len(ix.Next)
 	if ix.direct != nil {
-		size += 4*len(ix.direct.first) + slotSize*len(ix.direct.ranks)
+		size += 4*len(ix.direct.first) + 8*len(ix.direct.keys) + 4*len(ix.direct.before)
 	}
 	for _, region := range ix.regions {
 		size += slotSize * len(region)
@@ -115,6 +115,10 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 
 func (ix *Index) regionOf(hash uint64) int { return int(hash>>16) & (len(ix.regions) - 1) }
 
+// overflowed is set, beside the row, in a slot that is the home of a hash which lies further on.
+// Without it, a lookup is settled by that slot alone.
+const overflowed = 1 << 31
+
 // fillRegion reports whether any key repeats.
 func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) (repeats bool) {
 	count := 0
@@ -131,12 +135,13 @@ func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) (repea
 			vector.Gather(buffer[:], hashes, last)
 			table.warm(buffer[:len(last)])
 			for i, row := range slices.Backward(last) {
-				s := table.seek(buffer[i])
+				home, s := &table[table.home(buffer[i])], table.seek(buffer[i])
 				if s.value != 0 {
-					ix.Next[row] = s.value
+					ix.Next[row] = s.value &^ overflowed
 					repeats = true
 				}
-				*s = newSlot(buffer[i], row)
+				*s = newSlot(buffer[i], row|s.value&overflowed)
+				home.value |= overflowed * uint32(vector.Bit(s != home))
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // blockRows is how many rows of a build side one task sorts into regions.
-const blockRows = 16 * buildStep
+const blockRows = 4 * buildStep
 
 // regionRows lists the rows of each region of an index, block by block, so that no region has to look at all.
 type regionRows []struct{ ends, rows []uint32 }
@@ -44,6 +44,14 @@ func (r regionRows) of(region int) iter.Seq[[]uint32] {
 func GroupBy(ends, grouped, targets, rows []uint32, n int) (_, _ []uint32) {
 	ends = vector.Extended(ends[:0], n)
 	grouped = vector.Resized(grouped[:0], len(rows))
+	// One target, as sorted keys often have, would make each row wait for the count of the row before.
+	if len(rows) > 0 && !slices.ContainsFunc(rows, func(row uint32) bool { return targets[row] != targets[rows[0]] }) {
+		for target := int(targets[rows[0]]); target < n; target++ {
+			ends[target] = uint32(len(rows))
+		}
+		copy(grouped, rows)
+		return ends, grouped
+	}
 	for _, row := range rows {
 		ends[targets[row]]++
 	}

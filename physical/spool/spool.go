@@ -113,20 +113,22 @@ func (s *Spool) Drop(from, to int) {
 }
 
 // Reserve returns an empty batch with room for chunks [from, to) and one row more.
-func (s *Spool) Reserve(from, to int) *vector.Batch {
+// Used memory has to be cleared first, so parallel gets a task for each column.
+func (s *Spool) Reserve(from, to int, parallel func(tasks int, run func(task int))) *vector.Batch {
 	b, rows, bytes := vector.NewBatch(s.Types), 1, int64(0)
 	for _, c := range s.chunks[from:to] {
 		rows += c.rows
 		bytes += c.bytes
 	}
-	for i, column := range b.Columns {
+	parallel(len(b.Columns), func(i int) {
+		column := b.Columns[i]
 		data := int(float64(bytes) / float64(max(s.Bytes, 1)) * float64(s.data[i]))
 		if width := column.Type.Width(); width > 0 {
 			column.Reserve(rows, rows*width)
 		} else {
 			column.Reserve(rows, data+min(data, 256))
 		}
-	}
+	})
 	return b
 }
 
