@@ -29,6 +29,7 @@ type prober struct {
 	first, active        []uint32
 	probeRows, buildRows []uint32
 	matched, changes     []bool
+	isComplete           bool // first is known to have no 0
 
 	chunk          vector.Batch
 	sorted, window *vector.Batch
@@ -92,11 +93,9 @@ func (p *prober) join(w *worker, t *joinTable, b *vector.Batch) error {
 		return p.joinCandidates(w, t, b, p.matched, true)
 	}
 	// Each probe row has at most one match, and often all have one: the batch then goes on as it is.
-	if p.kind.Preserves(p.probe()) {
-		return p.out(w, p.result.fill(b, nil, t, p.first, vector.AnyZero(p.first)))
-	}
-	if !vector.AnyZero(p.first) {
-		return p.out(w, p.result.fill(b, nil, t, p.first, false))
+	padded := !p.isComplete && vector.AnyZero(p.first)
+	if !padded || p.kind.Preserves(p.probe()) {
+		return p.out(w, p.result.fill(b, nil, t, p.first, padded))
 	}
 	p.pairFirst()
 	if len(p.probeRows) == 0 {
@@ -116,11 +115,12 @@ func (p *prober) pairFirst() {
 func (p *prober) findFirst(t *joinTable, b *vector.Batch) error {
 	p.keys = b.Pick(p.keys, p.keyIndexes)
 	p.first = vector.Resized(p.first, b.Len)
+	p.isComplete = false
 	switch {
 	case t.rows.Len == 1:
 		clear(p.first)
 	case t.index != nil:
-		p.finder.Find(p.first, t.index, p.keys)
+		p.isComplete = p.finder.Find(p.first, t.index, p.keys) && p.gate == nil
 	default:
 		p.changes = vector.Extended(p.changes[:0], b.Len)
 		t.merge(p.first, p.keys, p.changes)

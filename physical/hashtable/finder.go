@@ -17,20 +17,24 @@ type Finder struct {
 	dictID   uint64
 	rowsSeen int
 	entries  []uint32
+	allFound bool
 }
 
 // Find sets first[i] to the first row with the key of row i, or to 0. A NULL
 // finds the NULLs that were indexed, so the caller must discard it for `=`.
-func (f *Finder) Find(first []uint32, ix *Index, keys []*vector.Vector) {
+// isComplete, if set, spares the caller the search for a row that is NULL or has found nothing.
+func (f *Finder) Find(first []uint32, ix *Index, keys []*vector.Vector) (isComplete bool) {
 	key := keys[0]
 	if len(keys) == 1 && key.DictID != 0 && (ix.exact || !key.HasNulls()) && f.entriesReady(ix, key) {
 		vector.Gather(first, f.entries, key.Codes)
+		isComplete = f.allFound && !key.HasNulls()
 	} else {
 		f.findRows(first, ix, keys)
 	}
 	if ix.exact {
 		ForgetNulls(first, keys[0])
 	}
+	return isComplete
 }
 
 // ForgetNulls makes the rows where key is NULL find nothing.
@@ -55,6 +59,7 @@ func (f *Finder) entriesReady(ix *Index, key *vector.Vector) bool {
 	if len(f.entries) == 0 && key.Dict.Len <= min(f.rowsSeen, ix.limits.CachedCombinations) {
 		f.entries = vector.Resized(f.entries, key.Dict.Len)
 		f.findRows(f.entries, ix, []*vector.Vector{key.Dict})
+		f.allFound = !vector.AnyZero(f.entries)
 	}
 	return len(f.entries) > 0
 }

@@ -207,18 +207,22 @@ func (g *Groups) lookUp(ids []uint32, hashes []uint64, rows []uint32) {
 		}
 		return
 	}
-	for from := 0; from < len(hashes); from += warmStep {
+	var unsettled [warmStep]uint8
+	for from, warmed := 0, 0; from < len(hashes); from += warmStep {
 		part := hashes[from:min(from+warmStep, len(hashes))]
 		count := g.Keys.Len + len(g.added)
 		g.reserve(count + len(part))
 		table, ids := g.slots, ids[from:from+len(part)]
-		table.warm(part)
-		for i, hash := range part {
+		ahead := min(from+2*warmStep, len(hashes))
+		table.warm(hashes[warmed:ahead])
+		warmed = ahead
+		for _, i := range unsettled[:table.groupsAtHome(ids, part, &unsettled)] {
+			hash := part[i]
 			s := table.seek(hash)
 			if s.value == 0 {
 				count++
 				*s = newSlot(hash, uint32(count))
-				g.added = append(g.added, uint32(from+i))
+				g.added = append(g.added, uint32(from+int(i)))
 			}
 			ids[i] = s.value - 1
 		}

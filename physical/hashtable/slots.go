@@ -55,3 +55,15 @@ func (s slots) warm(hashes []uint64) {
 		warmRegions([]slots{s}, hashes)
 	}
 }
+
+// groupsAtHome stores the value, less 1, in the first slot of each hash, without a branch. It lists the hashes that are not there.
+func (s slots) groupsAtHome(ids []uint32, hashes []uint64, unsettled *[warmStep]uint8) (n int) {
+	ids = ids[:len(hashes)]
+	for i, hash := range hashes {
+		home := &s[s.home(hash)]
+		ids[i] = home.value - 1
+		unsettled[uint8(n)] = uint8(i)
+		n += vector.Bit(home.hash() != hash) | vector.Bit(home.value == 0)
+	}
+	return n
+}

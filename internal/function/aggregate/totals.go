@@ -219,6 +219,8 @@ type floatState struct {
 type floatTotals struct {
 	flat[floatState]
 	average bool
+	// counted is how many of the first groups have a value. A sum needs no more of their counts.
+	counted int
 }
 
 func (a *floatTotals) Update(groups []uint32, args []*vector.Vector, n int) error {
@@ -234,16 +236,25 @@ func (a *floatTotals) Update(groups []uint32, args []*vector.Vector, n int) erro
 		states[0] = floatState{sum, states[0].count + int64(n)}
 	default:
 		addFloats(states, groups[:n], values)
+		if a.average || !a.allCounted() {
+			for _, g := range groups[:n] {
+				states[g].count++
+			}
+		}
 	}
 	return nil
 }
 
-func addFloats(states []floatState, groups []uint32, values []float64) {
-	add := func(g uint32, value float64) {
-		s := &states[g]
-		s.sum += value
-		s.count++
+func (a *floatTotals) allCounted() bool {
+	for a.counted < len(a.states) && a.states[a.counted].count > 0 {
+		a.counted++
 	}
+	return a.counted == len(a.states)
+}
+
+// addFloats leaves the counts alone.
+func addFloats(states []floatState, groups []uint32, values []float64) {
+	add := func(g uint32, value float64) { states[g].sum += value }
 	values = values[:len(groups)]
 	i := 0
 	for ; i+4 <= len(groups); i += 4 {
