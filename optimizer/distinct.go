@@ -95,7 +95,7 @@ func (o *optimizer) paysToReadAgain(root logical.Node) bool {
 	const mostReadPerKept = 4
 	return isCheapToRepeat(root) && !logical.Any(root, func(n logical.Node) bool {
 		scan, ok := n.(*logical.Scan)
-		return ok && (!scan.Source.IsColumnar() || o.estimator.tableRows(scan).Rows > mostReadPerKept*o.estimator.Estimate(scan).Rows)
+		return ok && (!scan.Source.IsColumnar() || o.estimator.tableRows(scan).Rows > mostReadPerKept*o.rows(scan))
 	})
 }
 

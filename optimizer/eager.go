@@ -28,7 +28,7 @@ func aggregateBeforeJoin(o *optimizer, n logical.Node) logical.Node {
 		return n
 	}
 	side := logical.Left
-	if o.estimator.Estimate(join.Inputs[logical.Right]).Rows > o.estimator.Estimate(join.Inputs[logical.Left]).Rows {
+	if o.rows(join.Inputs[logical.Right]) > o.rows(join.Inputs[logical.Left]) {
 		side = logical.Right
 	}
 	own := logical.OutputSet(join.Inputs[side])
@@ -76,7 +76,7 @@ func joinUnder(n logical.Node) (*logical.Join, func(expr.Expr) expr.Expr) {
 	if !ok || join.Kind.IsTest() || join.Kind == logical.Single || slices.ContainsFunc(join.Conditions, expr.IsVolatile) {
 		return nil, nil
 	}
-	if len(join.Labels[logical.Left].Hints) > 0 || len(join.Labels[logical.Right].Hints) > 0 {
+	if isHinted(join) {
 		return nil, nil // the hint was written for the sides as they are
 	}
 	return join, func(e expr.Expr) expr.Expr { return expr.Substitute(e, defined) }
@@ -128,8 +128,7 @@ func (o *optimizer) cannotOverflow(total *expr.Call) bool {
 
 // paysToGroupFirst holds where the join keeps most rows, and the lower aggregate takes over most of the upper one's work.
 func (o *optimizer) paysToGroupFirst(upper *logical.Aggregate, join *logical.Join, side logical.Side, lower *logical.Aggregate) bool {
-	rows := func(n logical.Node) float64 { return o.estimator.Estimate(n).Rows }
-	own := rows(join.Inputs[side])
-	return rows(join.Inputs[side.Other()]) >= smallestOtherSide && 2*rows(join) >= own &&
-		fewestRowsPerGroup*rows(lower) <= own && fewestRowsPerGroup*rows(upper) >= rows(lower)
+	own := o.rows(join.Inputs[side])
+	return o.rows(join.Inputs[side.Other()]) >= smallestOtherSide && 2*o.rows(join) >= own &&
+		fewestRowsPerGroup*o.rows(lower) <= own && fewestRowsPerGroup*o.rows(upper) >= o.rows(lower)
 }

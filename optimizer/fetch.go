@@ -44,7 +44,7 @@ func fetchLate(o *optimizer, n logical.Node) logical.Node {
 	}
 	deciding.AddUsed(scan.Filters...)
 	early, fetch := splitScan(scan, deciding)
-	rows, width := o.estimator.Estimate(scan).Rows, o.estimator.Width(fetch.Columns)
+	rows, width := o.rows(scan), o.estimator.Width(fetch.Columns)
 	if width < narrowestFetched || float64(top.Count)*width > mostFetchedBytes || rows < float64(top.Count+top.Offset)*rowsPerFetchedRow {
 		return n
 	}

@@ -64,6 +64,7 @@ var Rules = []Rule{
 	{Name: "RemoveRedundantOperators", Only: spark, Apply: removeRedundantOperators},
 	{Name: "TransposeWindows", Only: spark, Apply: bottomUp(transposeWindows)},
 	{Name: "ReorderJoins", Only: gsql, Apply: eachPlan(reorderJoins)},
+	{Name: "AvoidRepeats", Only: gsql, ChangesJoins: true, Apply: avoidRepeats},
 	{Name: "AggregateBeforeRollup", Only: gsql, Apply: bottomUp(aggregateBeforeRollup)},
 	{Name: "AggregateBeforeJoin", Only: gsql, ChangesJoins: true, Apply: bottomUp(aggregateBeforeJoin)},
 	{Name: "JoinWindowTotals", Only: gsql, ChangesJoins: true, Apply: bottomUp(joinWindowTotals)},
@@ -123,6 +124,8 @@ func Optimize(ctx context.Context, q *logical.Query, options Options) (optimized
 	}
 	return o.query, o.estimator, nil
 }
+
+func (o *optimizer) rows(n logical.Node) float64 { return o.estimator.Estimate(n).Rows }
 
 type rewrite func(o *optimizer, n logical.Node) logical.Node
 

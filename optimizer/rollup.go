@@ -36,7 +36,7 @@ func aggregateBeforeRollup(o *optimizer, n logical.Node) logical.Node {
 	lower := &logical.Aggregate{Input: expand.Input, Keys: keys.Sorted(), Calls: levels.lower}
 	const manyGroups = 50_000
 	canChain := len(aggregate.Keys) == len(added) && tagsRows(expand) && len(expand.Rows) <= mostChainedSets && logical.StandsAlone(lower)
-	if canChain && o.estimator.Estimate(lower).Rows >= manyGroups {
+	if canChain && o.rows(lower) >= manyGroups {
 		return logical.Define(chainSets(o.query, lower, expand, levels.upper), levels.results...)
 	}
 	return logical.Define(&logical.Aggregate{Input: withInput(expand, lower), Keys: aggregate.Keys, Calls: levels.upper}, levels.results...)

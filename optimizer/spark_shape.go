@@ -92,7 +92,7 @@ func withoutRedundancy(n logical.Node) logical.Node {
 		if len(n.Calls) == 0 && len(n.Keys) > 0 && isUniqueIn(n.Input, expr.SetOf(n.Keys)) {
 			return n.Input
 		}
-		if !slices.ContainsFunc(n.Calls, func(m logical.AggregateCall) bool { return !m.Distinct && !m.Call.Has(function.DuplicateBlind) }) {
+		if !slices.ContainsFunc(n.Calls, countsRepeats) {
 			return withInput(n, withDuplicates(n.Input, expr.Used(logical.Exprs(n)...)))
 		}
 	}

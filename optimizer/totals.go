@@ -22,11 +22,11 @@ func joinWindowTotals(o *optimizer, n logical.Node) logical.Node {
 		return n
 	}
 	// The rows of a sorted subquery come out of a window in their order.
-	if o.estimator.Estimate(window.Input).Rows < fewestTotalledRows || logical.Any(window.Input, isSort) {
+	if o.rows(window.Input) < fewestTotalledRows || logical.Any(window.Input, isSort) {
 		return n
 	}
 	groups := &logical.Aggregate{Input: window.Input, Keys: logical.Unique(window.Partition)}
-	if fewestRowsPerTotal*o.estimator.Estimate(groups).Rows > o.estimator.Estimate(window.Input).Rows {
+	if fewestRowsPerTotal*o.rows(groups) > o.rows(window.Input) {
 		return n
 	}
 	rows, again, renamed := o.readTwice(window.Input)

@@ -24,6 +24,7 @@ type Groups struct {
 	hasher   Hasher
 	codes    codeCache
 	interner interner
+	runs     runs
 	// unordered is set once the groups are in slots.
 	unordered bool
 	// rehashed is set once a slot may have another hash than its key's.
@@ -124,6 +125,13 @@ func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 			return g.codes.assign(g, keys, codes)
 		}
 	}
+	if !mayAscend && g.runs.find(keys, n) {
+		return g.runs.spread(g.assignUncoded(g.runs.keys.Columns, g.runs.keys.Len))
+	}
+	return g.assignUncoded(keys, n)
+}
+
+func (g *Groups) assignUncoded(keys []*vector.Vector, n int) []uint32 {
 	if g.Frozen {
 		g.interner = interner{off: true} // it would grow with every new key
 	}

@@ -100,7 +100,31 @@ func Changes(marks []bool, columns []*Vector) {
 	}
 }
 
-func markChanges[T Integer](marks []bool, values []T) {
+// MayChange marks at least the rows that differ from the row before, and the first. It reports
+// false, with nothing marked, for values that are neither coded nor quick to compare.
+func MayChange(marks []bool, v *Vector) bool {
+	switch {
+	case len(marks) == 0:
+		return false
+	case v.Dict != nil:
+		markChanges(marks, v.Codes)
+	case v.Type.Width() == 1:
+		markChanges(marks, Values[uint8](v))
+	case v.Type.Width() == 4:
+		markChanges(marks, Values[uint32](v))
+	case v.Type.Width() == 8:
+		markChanges(marks, Values[uint64](v))
+	default:
+		return false
+	}
+	if v.HasNulls() {
+		markChanges(marks, v.Nulls)
+	}
+	marks[0] = true
+	return true
+}
+
+func markChanges[T Fixed](marks []bool, values []T) {
 	before := values[0]
 	for i, value := range values[:len(marks)] {
 		marks[i] = Bit(marks[i])|Bit(value != before) != 0

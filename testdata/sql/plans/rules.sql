@@ -350,3 +350,44 @@ EXPLAIN SELECT a.id FROM range(10) a LEFT JOIN range(5) b ON a.id = b.id WHERE c
 --|    +- BroadcastExchange
 --|       +- Range start=0, step=1, count=5
 --| Rules: [FoldConstants PushFilters DropInferredTests]
+
+-- AvoidRepeats: not where the rows are counted, and not against a hint.
+CREATE TABLE stays AS SELECT int(id % 500) AS room, int(id) AS n FROM range(200000);
+EXPLAIN SELECT DISTINCT a.n FROM stays a JOIN stays b ON a.room = b.room AND a.n < b.n;
+--| HashAggregate keys=[n], functions=[]
+--| +- BroadcastHashJoin [a.room], [b.room], LeftSemi, BuildRight, (a.n < b.n), range search on [b.n]
+--|    :- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--|    +- BroadcastExchange
+--|       +- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--| Rules: [PushFilters AvoidRepeats]
+EXPLAIN SELECT count(a.n) FROM stays a JOIN stays b ON a.room = b.room AND a.n < b.n;
+--| HashAggregate keys=[], functions=[count(n)]
+--| +- BroadcastHashJoin [a.room], [b.room], Inner, BuildRight, (a.n < b.n), range search on [b.n]
+--|    :- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--|    +- BroadcastExchange
+--|       +- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--| Rules: [PushFilters]
+EXPLAIN SELECT /*+ BROADCAST(a) */ DISTINCT a.n FROM stays a JOIN stays b ON a.room = b.room AND a.n < b.n;
+--| HashAggregate keys=[n], functions=[]
+--| +- BroadcastHashJoin [a.room], [b.room], Inner, BuildLeft, (a.n < b.n), range search on [a.n]
+--|    :- BroadcastExchange
+--|    :  +- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--|    +- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--| Rules: [PushFilters]
+EXPLAIN SELECT room FROM stays WHERE n % 2 = 0 INTERSECT SELECT room FROM stays;
+--| HashAggregate keys=[room], functions=[]
+--| +- BroadcastHashJoin [stays.room], [stays.room], LeftSemi, BuildRight
+--|    :- HashAggregate keys=[room], functions=[]
+--|    :  +- Scan parquet stays [room, n] PushedFilters: [((n % 2) = 0)]
+--|    +- BroadcastExchange
+--|       +- HashAggregate keys=[room], functions=[]
+--|          +- Scan parquet stays [room]
+--| Rules: [PushFilters PruneColumns AvoidRepeats]
+EXPLAIN SELECT count(*) FROM stays a WHERE room IN (SELECT room FROM stays WHERE n > 5);
+--| HashAggregate keys=[], functions=[count(1)]
+--| +- BroadcastHashJoin [stays.room], [stays.room], LeftSemi, BuildRight
+--|    :- Scan parquet stays [room] PushedFilters: [isnotnull(room)]
+--|    +- BroadcastExchange
+--|       +- HashAggregate keys=[room], functions=[]
+--|          +- Scan parquet stays [room, n] PushedFilters: [(n > 5), isnotnull(room)]
+--| Rules: [PushFilters PruneColumns AvoidRepeats]
