@@ -89,7 +89,7 @@ func (c *Client) checkHints(ctx context.Context, s *statement) ([]*sqlerr.Error,
 	}
 	warnings := unapplied(hints, p, s.defines("VIEW"))
 	if c.strictHints && len(warnings) > 0 {
-		return nil, sqlerr.HintNotApplied.New("The %s", warnings[0].Message).At(warnings[0].Pos)
+		return nil, sqlerr.HintNotApplied.New("Under --strict-hints this is an error: %s", warnings[0].Message).At(warnings[0].Pos)
 	}
 	return warnings, nil
 }
