@@ -71,32 +71,6 @@ func TestProgramsPrintWhatTheyDoOnSpark(t *testing.T) {
 	}
 }
 
-// Each Python block of the manual is a whole program, and the block after it is what that prints.
-func TestManual(t *testing.T) {
-	submit := submitter(t)
-	block := regexp.MustCompile("(?ms)^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?")
-	programs := 0
-	for _, page := range append(absolute(t, "../docs/*.md"), "../README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, example := range block.FindAllStringSubmatch(string(text), -1) {
-			programs++
-			program := filepath.Join(t.TempDir(), "example.py")
-			if err := os.WriteFile(program, []byte(example[1]), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			if got, stderr, status := submit(t, program); strings.TrimSpace(got) != strings.TrimSpace(example[2]) || status != 0 {
-				t.Errorf("%s: status %d, %s\ngot:\n%s\nwant:\n%s", page, status, stderr, got, example[2])
-			}
-		}
-	}
-	if programs == 0 {
-		t.Error("the manual has no Python")
-	}
-}
-
 func TestSubmit(t *testing.T) {
 	const start = "import sys\nfrom pyspark.sql import SparkSession, functions as F\n" +
 		"spark = SparkSession.builder.master('yarn').getOrCreate()\n"

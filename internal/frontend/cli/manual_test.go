@@ -3,14 +3,9 @@
 package cli
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,13 +14,36 @@ import (
 
 const projectRoot = "../../.."
 
-var (
-	// exampleBlock has the language, the example, and the name under which the reader is told to save it, if any.
-	exampleBlock = regexp.MustCompile("(?ms)^```(sql|console|sh|go)\n(.*?)^```(?:\n\nSave it as `(\\S+)`)?")
-	// shellCommand is a line that starts with gsql, and the indented ones that continue it.
-	shellCommand  = regexp.MustCompile(`(?m)^gsql .*(\n +.*)*`)
-	remoteAddress = regexp.MustCompile(`sc://\S+`)
-)
+// blockStart names a block, or a command in one, by its page and its first words.
+type blockStart struct{ page, words string }
+
+func (s blockStart) matches(page, text string) bool {
+	return s.page == page && strings.HasPrefix(text, s.words)
+}
+
+// notRun has all that the manual shows and no test runs, with the reason.
+var notRun = map[blockStart]string{
+	{"README", "go test ./..."}:          "it would run this test again",
+	{"cli", "gsql      "}:                "a synopsis",
+	{"development", "micromamba create"}: "it needs the network",
+	{"go", "go get"}:                     "it needs the network",
+	{"performance", "go build -o gsql"}:  "it would replace the binary in the clone",
+	{"performance", "go run . -gsql"}:    "a benchmark of several minutes",
+	{"pyspark", "pip install"}:           "a synopsis, whose first line needs the network",
+	{"remote", "hint BROADCAST(s)"}:      "only Spark gives this warning, which TestSparkHints in package remote compares",
+	{"tables", "gsql-warehouse/\n"}:      "a sketch of a folder",
+}
+
+// excerpts are the outputs that follow no example, each with a command that prints it among other things.
+var excerpts = map[blockStart]string{
+	{"README", "== Physical Plan"}: "gsql examples/retail_full.sql",
+	{"README", "warning:"}: `gsql --database retail -e "EXPLAIN SELECT /*+ BROADCAST(stores) */ *
+		FROM transactions t JOIN stores s USING (store_id)"`,
+	{"cli", "[UNRESOLVED_COLUMN"}: `printf '\nSELECT amout FROM sales' > report.sql && ! gsql report.sql`,
+	{"lake", "Scan delta"}: `gsql -e "CREATE TABLE sales (id BIGINT, amount DOUBLE) USING delta;
+		BEGIN FOR f AS SELECT * FROM range(12) DO INSERT INTO sales VALUES (f.id * 90, 9.5); END FOR; END;
+		EXPLAIN SELECT * FROM sales WHERE id > 900"`,
+}
 
 // goSources are the files that the Go blocks are taken from, by page. Those of go.md are Example functions, which go test runs.
 var goSources = map[string][]string{
@@ -48,30 +66,122 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-// TestManual runs the examples of each page. They start from what docs/testdata has under the page's name.
-// A test in examples/ runs the Python.
+// block is a piece of code or output in a page.
+type block struct {
+	language, text string
+	// output is a text block that follows at once.
+	output string
+	// flags are given as "With `--flag`" in the line before, and file as "Save it as `name`" in the line after.
+	flags, file string
+}
+
+func blocksOf(page string) (blocks []block) {
+	fenced := " *```(?P<language>\\w*)\n(?P<fenced>(?s:.*?))^ *```(?:\n\n```text\n(?P<output>(?s:.*?))^```)?"
+	indented := "\n(?P<indented>(?: {4}.*\n)+)"
+	pattern := regexp.MustCompile("(?m)^(?:With `(?P<flags>--[^`]+)`.*\n\n)?(?:" + fenced + "|" + indented + ")" +
+		"(?:\n\nSave it as `(?P<file>\\S+)`)?")
+	for _, match := range pattern.FindAllStringSubmatch(page, -1) {
+		group := func(name string) string { return match[pattern.SubexpIndex(name)] }
+		text := group("fenced") + regexp.MustCompile(`(?m)^ {4}`).ReplaceAllString(group("indented"), "")
+		blocks = append(blocks, block{group("language"), text, group("output"), group("flags"), group("file")})
+	}
+	return blocks
+}
+
+// commandsOf returns each line of a shell's block, with the indented ones that continue it.
+func commandsOf(text string) []string {
+	return regexp.MustCompile(`(?m)^\S.*(\n +.*)*`).FindAllString(text, -1)
+}
+
+func lookUp(list map[blockStart]string, page, text string) string {
+	for start, value := range list {
+		if start.matches(page, text) {
+			return value
+		}
+	}
+	return ""
+}
+
+// TestManual runs every block of every page, but for those in notRun.
 func TestManual(t *testing.T) {
-	for page, text := range manual(t) {
-		name := strings.TrimSuffix(path.Base(page), ".md")
-		t.Run(name, func(t *testing.T) {
+	retail, pages := retailWarehouse(t), map[string][]block{}
+	for file, text := range manual(t) {
+		page, blocks := strings.TrimSuffix(path.Base(file), ".md"), blocksOf(text)
+		pages[page] = blocks
+		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			transcript, saved := newReader(t, name), files{}
-			for _, block := range exampleBlock.FindAllStringSubmatch(text, -1) {
-				if block[3] != "" {
-					saved[block[3]] = block[2]
+			transcript, saved := newReader(t, page), files{}
+			for _, b := range blocks {
+				if b.file != "" {
+					saved[b.file] = b.text
 				}
-				switch language, example := block[1], block[2]; language {
-				case "sql":
-					newReader(t, name).runSQL(example)
-				case "sh":
-					newReader(t, name).runCommands(example, saved)
-				case "go":
-					findInSources(t, example, goSources[name])
-				default:
-					transcript.replay(example)
+				if b.language == "console" { // these continue one another
+					transcript.replay(b.text)
+					continue
 				}
+				t.Run(b.language, func(t *testing.T) { tryBlock(t, page, b, saved, retail) })
 			}
 		})
+	}
+	for _, list := range []map[blockStart]string{notRun, excerpts} {
+		for start := range list {
+			begins := func(text string) bool { return start.matches(start.page, text) }
+			inBlock := func(b block) bool { return begins(b.text) || slices.ContainsFunc(commandsOf(b.text), begins) }
+			if !slices.ContainsFunc(pages[start.page], inBlock) {
+				t.Errorf("%s no longer has %q", start.page, start.words)
+			}
+		}
+	}
+}
+
+func tryBlock(t *testing.T, page string, b block, saved files, retail func(*testing.T) string) {
+	r, excerptOf := newReader(t, page), lookUp(excerpts, page, b.text)
+	if (page == "README" || page == "hints") && (b.language == "sql" || excerptOf != "") {
+		r.linkWarehouse(retail(t))
+		b.flags += " --database retail --threads 2" // as on the machine that the figures come from
+	}
+	r.runPrelude()
+	writeFiles(t, r.dir, saved)
+	switch {
+	case b.language == "sh":
+		runShell(r, page, b)
+	case lookUp(notRun, page, b.text) != "":
+		t.Skip(lookUp(notRun, page, b.text))
+	case b.language == "sql":
+		writeFiles(t, r.dir, files{"example.sql": b.text})
+		r.expect(withTestData+b.flags+` -e "$(cat example.sql)"`, b.output)
+	case b.language == "python":
+		skipUnlessHeavy(t)
+		writeFiles(t, r.dir, files{"example.py": b.text})
+		r.expect("gsql submit example.py", b.output)
+	case b.language == "go" && b.output == "":
+		findInSources(t, b.text, goSources[page])
+	case excerptOf != "":
+		if got := r.run(excerptOf); !strings.Contains(got, b.text) {
+			t.Errorf("%s prints\n%s\nand the page has\n%s", excerptOf, got, b.text)
+		}
+	default:
+		t.Errorf("nothing runs this block. Give it a language, or list it in excerpts or notRun:\n%s", b.text)
+	}
+}
+
+// runShell runs a block that uses go as one script in the clone, and any other command by command in the reader's folder.
+func runShell(r *reader, page string, b block) {
+	commands := commandsOf(b.text)
+	inClone := slices.ContainsFunc(commands, func(command string) bool { return regexp.MustCompile(`^(\w+=\S+ )?go `).MatchString(command) })
+	commands = slices.DeleteFunc(commands, func(command string) bool { return lookUp(notRun, page, command) != "" })
+	if b.output != "" {
+		r.t.Errorf("a shell's output belongs in a console block:\n%s", b.output)
+	}
+	if inClone {
+		runInClone(r.t, strings.Join(commands, "\n"))
+		return
+	}
+	for _, command := range commands {
+		if strings.HasPrefix(command, "gsql submit") {
+			skipUnlessHeavy(r.t)
+		}
+		r.run(command)
 	}
 }
 
@@ -86,131 +196,4 @@ func findInSources(t *testing.T, example string, sources []string) {
 		}
 	}
 	t.Errorf("none of %v has\n%s", sources, example)
-}
-
-// reader is someone who follows a page, in a folder that has the examples.
-type reader struct {
-	t       *testing.T
-	dir     string
-	env     []string
-	prelude string
-}
-
-func newReader(t *testing.T, page string) *reader {
-	t.Helper()
-	gsql := command(t)
-	bin := t.TempDir()
-	check(t, os.Symlink(gsql.Path, filepath.Join(bin, "gsql")))
-	check(t, os.CopyFS(filepath.Join(gsql.Dir, "examples"), os.DirFS(projectRoot+"/examples")))
-	prelude, err := os.ReadFile(projectRoot + "/docs/testdata/" + page + ".sql")
-	if !errors.Is(err, fs.ErrNotExist) {
-		check(t, err)
-	}
-	writeFiles(t, gsql.Dir, files{"job.sql": "SELECT 1", "sales.csv": "id,day,amount\n1,31/01/2024,9.50\n"})
-	for _, folder := range []string{"acme", "testdata/raw", "testdata/mnt"} {
-		check(t, os.MkdirAll(filepath.Join(gsql.Dir, folder), 0o700))
-	}
-	gsql.Env = append(gsql.Env, "PATH="+bin+":"+os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://127.0.0.1:1")
-	return &reader{t: t, dir: gsql.Dir, env: gsql.Env, prelude: string(prelude)}
-}
-
-// run returns what a command prints. Only the findings of gsql check may give it a status other than 0.
-func (r *reader) run(line string) string {
-	r.t.Helper()
-	cmd := exec.CommandContext(r.t.Context(), "sh", "-c", line)
-	cmd.Dir, cmd.Env = r.dir, r.env
-	printed, err := cmd.CombinedOutput()
-	if err != nil && !regexp.MustCompile(`(?m)^\d+ findings?\.`).Match(printed) {
-		r.t.Errorf("%s: %v\n%s", line, err, printed)
-	}
-	return string(printed)
-}
-
-const withTestData = "gsql --mount s3://acme=acme -d documents=documents "
-
-func (r *reader) runPrelude() {
-	r.t.Helper()
-	writeFiles(r.t, r.dir, files{"prelude.sql": r.prelude})
-	r.run(withTestData + "prelude.sql")
-	r.run("find . -name '*00000.json' -exec touch -t 202401010000 {} +") // Delta tables get a past to travel to
-}
-
-func (r *reader) runSQL(example string) {
-	r.t.Helper()
-	r.runPrelude()
-	writeFiles(r.t, r.dir, files{"example.sql": example})
-	r.run(withTestData + "example.sql")
-}
-
-// runCommands runs those of gsql that need no Python. gsql serve stands in for every cluster.
-func (r *reader) runCommands(example string, saved files) {
-	r.t.Helper()
-	r.runPrelude()
-	writeFiles(r.t, r.dir, saved)
-	if remoteAddress.MatchString(example) {
-		example = remoteAddress.ReplaceAllLiteralString(example, "'"+r.serve()+"'")
-	}
-	for _, line := range shellCommand.FindAllString(example, -1) {
-		if !strings.HasPrefix(line, "gsql submit") {
-			r.run(line)
-		}
-	}
-}
-
-// serve starts a server on loopback for the rest of the test, and returns its address.
-func (r *reader) serve() string {
-	r.t.Helper()
-	server := command(r.t, "serve", "--listen", "127.0.0.1:0")
-	server.Dir, server.Env = r.dir, r.env
-	printed, err := server.StdoutPipe()
-	check(r.t, err)
-	check(r.t, server.Start())
-	r.t.Cleanup(func() { _ = server.Wait() }) // the end of the test has killed it
-	address, err := bufio.NewReader(printed).ReadString('\n')
-	check(r.t, err)
-	return strings.TrimSpace(address)
-}
-
-// replay runs each line that follows a $, and compares what it prints with the lines below. A … stands for the rest of a line.
-func (r *reader) replay(example string) {
-	r.t.Helper()
-	for _, step := range strings.Split("\n"+strings.TrimSpace(example), "\n$ ")[1:] {
-		line, shown, _ := strings.Cut(step, "\n")
-		want := regexp.MustCompile(fmt.Sprintf(`\A%s\z`, strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*")))
-		if got := strings.TrimSpace(r.run(line)); !want.MatchString(got) {
-			r.t.Errorf("%s prints\n%s\nand the page has\n%s", line, got, shown)
-		}
-	}
-}
-
-// TestManualLinks holds that each link leads to a file and a heading, and that the README leads to each page.
-func TestManualLinks(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]*)#?([^):]*)\)`)
-	pages := manual(t)
-	for page, text := range pages {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
-			target, anchor := page, match[2]
-			if match[1] != "" {
-				target = path.Join(path.Dir(page), match[1])
-			}
-			if _, err := os.Stat(path.Join(projectRoot, target)); err != nil {
-				t.Errorf("%s: %v", page, err)
-			} else if anchor != "" && !slices.Contains(anchors(pages[target]), anchor) {
-				t.Errorf("%s: %s has no heading %s", page, target, anchor)
-			}
-		}
-		if page != "README.md" && !strings.Contains(pages["README.md"], "("+page+")") {
-			t.Errorf("the README has no link to %s", page)
-		}
-	}
-}
-
-// anchors returns the names that GitHub gives the headings of a page.
-func anchors(text string) []string {
-	punctuation := regexp.MustCompile(`[^\w -]`)
-	var names []string
-	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
-		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
-	}
-	return names
 }

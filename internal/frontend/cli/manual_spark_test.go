@@ -1,0 +1,5 @@
+//go:build unix && spark
+
+package cli
+
+func init() { runsHeavyExamples = true }
