@@ -121,11 +121,12 @@ func (r *localReader) changed() error {
 
 // ReadAt looks at the file after it has read: a writer changes the file's time before its bytes.
 func (r *localReader) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := r.file.ReadAt(p, offset)
+	cached := readCached(r.file, p, offset)
+	n, err := r.file.ReadAt(p[cached:], offset+int64(cached))
 	if err := r.checkVersion(); err != nil {
 		return 0, err
 	}
-	return n, err
+	return cached + n, err
 }
 
 func (r *localReader) checkVersion() error {
