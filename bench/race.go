@@ -99,22 +99,42 @@ func raceOnce(db *sql.DB, gsql contender, views string, q query) (result, error)
 
 var parallelTime = regexp.MustCompile(`Parallel time: (\S+)\. `)
 
-// serialShare returns the share of its CPU time that a query's first statement spends outside
-// parallel tasks, start-up and planning included.
-func serialShare(gsql contender, views string, q query) (float64, error) {
+// cpuUse is some processes' CPU time, and the part of it outside parallel tasks, start-up and planning included.
+type cpuUse struct{ serial, all time.Duration }
+
+func (u cpuUse) String() string {
+	return fmt.Sprintf("%4.1f%% serial", 100*float64(u.serial)/float64(u.all))
+}
+
+// measureCPU runs a query's first statement, and returns the run with the least serial time.
+func measureCPU(gsql contender, views string, q query, runs int) (cpuUse, error) {
+	var best cpuUse
+	for run := range runs {
+		use, err := measureCPUOnce(gsql, views, q)
+		if err != nil {
+			return best, err
+		}
+		if run == 0 || use.serial < best.serial {
+			best = use
+		}
+	}
+	return best, nil
+}
+
+func measureCPUOnce(gsql contender, views string, q query) (cpuUse, error) {
 	scratch, remove := newScratch()
 	defer remove()
 	first, _, _ := strings.Cut(q.with("{scratch}", scratch).script(""), ";\n")
 	p, err := gsql.run(views+"EXPLAIN ANALYZE "+first, scratch)
 	if err != nil {
-		return 0, err
+		return cpuUse{}, err
 	}
 	found := parallelTime.FindStringSubmatch(p.output)
 	if found == nil {
-		return 0, errors.New("EXPLAIN ANALYZE gave no parallel time")
+		return cpuUse{}, errors.New("EXPLAIN ANALYZE gave no parallel time")
 	}
 	parallel, err := time.ParseDuration(found[1])
-	return float64(p.wall-parallel) / float64(p.cpu), err
+	return cpuUse{serial: p.wall - parallel, all: p.cpu}, err
 }
 
 // runWatchingMemory samples the child's own high-water mark. Its rusage would

@@ -52,12 +52,8 @@ func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
 	eachKey := func(visit func(rows []uint32, distances []uint64)) {
 		parallel(regions, func(region int) {
 			var buffer [warmStep]uint64
-			for own := range rows.of(region) {
-				ix.poll()
-				for ; len(own) > 0; own = own[:max(len(own)-warmStep, 0)] {
-					last := own[max(len(own)-warmStep, 0):]
-					visit(last, d.distances(buffer[:len(last)], key, last))
-				}
+			for some := range rows.backward(region, ix.poll) {
+				visit(some, d.distances(buffer[:len(some)], key, some))
 			}
 		})
 	}

@@ -92,7 +92,7 @@ func (ix *Index) findHashes(first []uint32, hashes []uint64) {
 		}
 		part, rows := hashes[from:min(from+warmStep, len(hashes))], first[from:]
 		for _, i := range unsettled[:ix.findAtHome(rows, part, &unsettled)] {
-			rows[i] = ix.regions[ix.regionOf(part[i])].seek(part[i]).value &^ overflowed
+			rows[i] = ix.regions[regionOf(part[i], ix.regions)].seek(part[i]).value &^ overflowed
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (ix *Index) findAtHome(first []uint32, hashes []uint64, unsettled *[warmSte
 	first = first[:len(hashes)]
 	regions := ix.regions
 	for i, hash := range hashes {
-		region := regions[int(hash>>16)&(len(regions)-1)]
+		region := regions[regionOf(hash, regions)]
 		s := &region[region.home(hash)]
 		value := s.value & (overflowed - uint32(vector.Bit(s.hash() == hash))) // either the row or the flag
 		first[i] = value

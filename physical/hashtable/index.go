@@ -94,7 +94,7 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 			copy(hashes[from:], hasher.Hash(part.Columns, part.Len))
 		}
 		for i := range targets {
-			targets[i] = uint32(ix.regionOf(hashes[start+i]))
+			targets[i] = uint32(regionOf(hashes[start+i], ix.regions))
 			if len(skip) > 0 && skip[start+i] {
 				targets[i] = uint32(len(ix.regions))
 			}
@@ -113,7 +113,7 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 	}
 }
 
-func (ix *Index) regionOf(hash uint64) int { return int(hash>>16) & (len(ix.regions) - 1) }
+func regionOf(hash uint64, regions []slots) int { return int(hash>>16) & (len(regions) - 1) }
 
 // overflowed is set, beside the row, in a slot that is the home of a hash which lies further on.
 // Without it, a lookup is settled by that slot alone.
@@ -128,22 +128,24 @@ func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) (repea
 	table := newSlots(max(count+count*3/4, min(4*count, cachedSlots)) + 2)
 	ix.regions[region] = table
 	var buffer [warmStep]uint64
-	for own := range rows.of(region) {
-		ix.poll()
-		for ; len(own) > 0; own = own[:max(len(own)-warmStep, 0)] {
-			last := own[max(len(own)-warmStep, 0):]
-			vector.Gather(buffer[:], hashes, last)
-			table.warm(buffer[:len(last)])
-			for i, row := range slices.Backward(last) {
-				home, s := &table[table.home(buffer[i])], table.seek(buffer[i])
-				if s.value != 0 {
-					ix.Next[row] = s.value &^ overflowed
-					repeats = true
-				}
-				*s = newSlot(buffer[i], row|s.value&overflowed)
-				home.value |= overflowed * uint32(vector.Bit(s != home))
-			}
+	for some := range rows.backward(region, ix.poll) {
+		vector.Gather(buffer[:], hashes, some)
+		table.warm(buffer[:len(some)])
+		repeats = ix.enter(table, some, buffer[:]) || repeats
+	}
+	return repeats
+}
+
+// enter puts rows at the heads of their chains, the last first, and reports whether any chain had a row.
+func (ix *Index) enter(table slots, rows []uint32, hashes []uint64) (repeats bool) {
+	for i, row := range slices.Backward(rows) {
+		home, s := &table[table.home(hashes[i])], table.seek(hashes[i])
+		if s.value != 0 {
+			ix.Next[row] = s.value &^ overflowed
+			repeats = true
 		}
+		*s = newSlot(hashes[i], row|s.value&overflowed)
+		home.value |= overflowed * uint32(vector.Bit(s != home))
 	}
 	return repeats
 }

@@ -40,6 +40,20 @@ func (r regionRows) of(region int) iter.Seq[[]uint32] {
 	}
 }
 
+// backward yields the rows of a region in steps, the last step first. The rows of a step ascend.
+func (r regionRows) backward(region int, poll func()) iter.Seq[[]uint32] {
+	return func(yield func([]uint32) bool) {
+		for own := range r.of(region) {
+			poll()
+			for end := len(own); end > 0; end -= warmStep {
+				if !yield(own[max(end-warmStep, 0):end]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // GroupBy sorts rows by their target, and returns where each target's rows end.
 func GroupBy(ends, grouped, targets, rows []uint32, n int) (_, _ []uint32) {
 	ends = vector.Extended(ends[:0], n)

@@ -11,7 +11,7 @@ TEXT ·warmRegions(SB), NOSPLIT, $0-48
 	JZ    done
 
 next:
-	MOVWQZX    2(SI), BX        // Index.regionOf
+	MOVWQZX    2(SI), BX        // regionOf
 	ANDQ       DX, BX
 	LEAQ       (BX)(BX*2), BX
 	MOVL       4(SI), AX        // slots.home

@@ -8,7 +8,7 @@ import "runtime"
 func warmRegions(regions []slots, hashes []uint64) {
 	var sum uint32
 	for _, hash := range hashes {
-		region := regions[int(hash>>16)&(len(regions)-1)]
+		region := regions[regionOf(hash, regions)]
 		sum += region[region.home(hash)].value
 	}
 	runtime.KeepAlive(sum)

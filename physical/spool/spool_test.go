@@ -49,7 +49,7 @@ func TestRowsComeBack(t *testing.T) {
 		if held := store.account.Used(); held > store.account.Share() || (limit == 1<<30 && held != s.Bytes) {
 			t.Errorf("seed %d: %d of %d bytes are held under a limit of %d", seed, held, s.Bytes, limit)
 		}
-		got := s.Reserve(0, s.Chunks())
+		got := s.Reserve(0, s.Chunks(), inTurn)
 		err := s.MoveTo(got, 0, s.Chunks(), inTurn)
 		if err != nil || got.Len != want.Len || s.Rows != int64(want.Len) || store.account.Used() != 0 {
 			t.Fatalf("seed %d: %d of %d rows, %d bytes still held, %v", seed, got.Len, want.Len, store.account.Used(), err)
@@ -81,7 +81,7 @@ func TestLargeValues(t *testing.T) {
 	if left, err := os.ReadDir(store.dir); runtime.GOOS != "windows" && (err != nil || len(left) > 0) {
 		t.Errorf("the file has a name: %v, %v", left, err)
 	}
-	b := s.Reserve(0, s.Chunks())
+	b := s.Reserve(0, s.Chunks(), inTurn)
 	reserved := b.Size()
 	if err := s.MoveTo(b, 0, s.Chunks(), inTurn); err != nil || b.Size() != reserved || reserved > s.Bytes*11/10 {
 		t.Errorf("%d bytes were reserved for %d, and became %d: %v", reserved, s.Bytes, b.Size(), err)

@@ -134,14 +134,9 @@ func bindNullSafeEqual(c *function.Call) (*function.Bound, error) {
 func not(out *vector.Vector, args []*vector.Vector, n int) error {
 	out.Resize(n)
 	out.MergeNulls(args...)
-	invert(vector.Values[bool](out), vector.Values[bool](args[0]))
+	copy(out.Data, args[0].Data)
+	vector.Invert(vector.Values[bool](out))
 	return nil
-}
-
-func invert(dst, src []bool) {
-	for i, mark := range src[:len(dst)] {
-		dst[i] = !mark
-	}
 }
 
 func fill(marks []bool, value bool) {
@@ -154,13 +149,9 @@ func bindNullTest(null bool) binder {
 	kernel := func(out *vector.Vector, args []*vector.Vector, n int) error {
 		out.Resize(n)
 		marks := vector.Values[bool](out)
-		switch {
-		case !args[0].HasNulls():
-			fill(marks, !null)
-		case null:
-			copy(marks, args[0].Nulls)
-		default:
-			invert(marks, args[0].Nulls)
+		clear(marks[copy(marks, args[0].Nulls):])
+		if !null {
+			vector.Invert(marks)
 		}
 		return nil
 	}

@@ -80,7 +80,8 @@ func inSet(items *vector.Vector, hasNull bool) func() function.Kernel {
 			lookup(found, args[0])
 			if hasNull {
 				out.Nulls = vector.Resized(out.Nulls, n)
-				invert(out.Nulls, found)
+				copy(out.Nulls, found)
+				vector.Invert(out.Nulls)
 			}
 			if hasNull || items.Len > 0 { // nothing is in an empty list, not even NULL
 				out.MergeNulls(args[0])

@@ -13,19 +13,15 @@ const lengthSize = 4
 type plainStrings struct{ *window }
 
 func (p plainStrings) skipStrings(n int) {
-	in, at := p.Ready, 0
-	for range n {
-		if at+lengthSize <= len(in) {
-			if end := at + lengthSize + int(binary.LittleEndian.Uint32(in[at:at+lengthSize])); end <= len(in) {
-				at = end
-				continue
-			}
+	var starts [locateStep + 1]uint32
+	for n > 0 {
+		found := p.locate(starts[:min(n, locateStep)+1])
+		if found == 0 { // the next string is not all in memory
+			p.Prefixed()
+			found = 1
 		}
-		p.Ready = in[at:]
-		p.Prefixed()
-		in, at = p.Ready, 0
+		n -= found
 	}
-	p.Ready = in[at:]
 }
 
 // readStrings passes n strings and puts the picked ones, or all if picks is nil, in the empty out.
@@ -82,26 +78,16 @@ func copyPicked(out *vector.Vector, text []byte, starts, picks []uint32, first u
 		if nulls == nil || !nulls[i] {
 			from := int(starts[picks[i]-first])
 			length := int(starts[picks[i]-first+1]) - from - lengthSize
-			if end+length+shortString > len(data) {
-				data = vector.Resized(data[:end], end+length+shortString)
+			if end+length+vector.TextBlock > len(data) {
+				data = vector.Resized(data[:end], end+length+vector.TextBlock)
 				data = data[:cap(data)]
 			}
-			copyString(data[end:], text[from:], length)
+			vector.CopyText(data[end:], text[from:cap(text)], length)
 			end += length
 		}
 		out.Offsets[i+1] = uint32(end)
 	}
 	out.Len, out.Data = i, data[:end]
-}
-
-// copyString may copy up to shortString bytes more, for which both have the capacity.
-func copyString(dst, src []byte, length int) {
-	if length > shortString {
-		copy(dst, src[:length])
-		return
-	}
-	block := [shortString]byte(src[:shortString])
-	*(*[shortString]byte)(dst) = block
 }
 
 func (p plainStrings) appendStrings(out *vector.Vector, n int) {
@@ -112,15 +98,12 @@ func (p plainStrings) appendStrings(out *vector.Vector, n int) {
 		ends = ends[p.copyReady(out, ends):]
 		if len(ends) > 0 {
 			s := p.Prefixed()
-			out.Data = vector.Resized(out.Data, len(out.Data)+len(s)+shortString)[:len(out.Data)]
+			out.Data = vector.Resized(out.Data, len(out.Data)+len(s)+vector.TextBlock)[:len(out.Data)]
 			out.Data = append(out.Data, s...)
 			ends[0], ends = uint32(len(out.Data)), ends[1:]
 		}
 	}
 }
-
-// shortString is the length up to which a string is copied as one block, which avoids a call.
-const shortString = 32
 
 // copyReady appends strings to out.Data and sets their ends, for as long as
 // they are decompressed and fit its capacity. It returns how many it copied.
@@ -133,10 +116,10 @@ func (p plainStrings) copyReady(out *vector.Vector, ends []uint32) int {
 			break
 		}
 		length := int(binary.LittleEndian.Uint32(in[at:from]))
-		if from+length > len(in) || end+length+shortString > len(data) {
+		if from+length > len(in) || end+length+vector.TextBlock > len(data) {
 			break
 		}
-		copyString(data[end:], in[from:], length)
+		vector.CopyText(data[end:], in[from:cap(in)], length)
 		at, end = from+length, end+length
 		ends[i] = uint32(end)
 	}

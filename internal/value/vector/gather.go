@@ -101,7 +101,7 @@ func WarmText(v *Vector, rows []uint32) {
 	for some := range slices.Chunk(rows, step) {
 		Gather(starts[:], v.Offsets, some)
 		for _, start := range starts[:len(some)] {
-			if end := int(start) + textBlock; end <= len(data) {
+			if end := int(start) + TextBlock; end <= len(data) {
 				sum += data[start] + data[end-1] // a block may reach into the next cache line
 			}
 		}
@@ -120,16 +120,10 @@ func (v *Vector) gatherBytes(src *Vector, rows []uint32) {
 		end += int(offsets[row+1] - offsets[row])
 		ends[i] = uint32(end)
 	}
-	data := Resized(v.Data, int(offset(end))+textBlock)
+	data := Resized(v.Data, int(offset(end))+TextBlock)
 	from := src.Data
 	for i, row := range rows {
-		start, n := offsets[row], ends[i]-at
-		if n <= textBlock && int(start)+textBlock <= len(from) {
-			chunk := *(*[textBlock]byte)(from[start:])
-			*(*[textBlock]byte)(data[at:]) = chunk
-		} else {
-			copy(data[at:], from[start:start+n])
-		}
+		CopyText(data[at:], from[offsets[row]:], int(ends[i]-at))
 		at = ends[i]
 	}
 	v.Data = data[:end]

@@ -49,17 +49,13 @@ func ClearWhere(dst, marks []bool) {
 // Truth stores in dst whether each row of a boolean vector is not NULL and equals want.
 func Truth(dst []bool, v *Vector, want bool) []bool {
 	dst = Resized(dst[:0], v.Len)
-	switch {
-	case v.Dict == nil && want:
+	if v.Dict == nil {
 		copy(dst, Values[bool](v))
-	case v.Dict == nil:
-		clear(dst)
-		SetWhere(dst, Values[bool](v), false)
-	default:
+	} else {
 		Gather(dst, Values[bool](v.Dict), v.Codes)
-		if !want {
-			Invert(dst)
-		}
+	}
+	if !want {
+		Invert(dst)
 	}
 	ClearWhere(dst, v.Nulls)
 	return dst
