@@ -5,8 +5,10 @@
 // join is the headline join over Delta, against the same over plain Parquet. s3 is that join over MinIO with 30 ms added to
 // each request, against DuckDB. merge puts 1 million rows into 20 million, against delta-rs.
 //
-// s3 needs minio on PATH, and a python3 with duckdb and its httpfs, whose file DUCKDB_HTTPFS may name. merge needs a python3
-// with deltalake and pyarrow. gsql is timed as a whole process, and the peers without Python's start-up.
+// DuckDB reads S3 through Python's s3fs, with register_filesystem, and not through its own httpfs extension, which may be faster.
+//
+// s3 needs minio on PATH, and a python3 with duckdb and s3fs. merge needs a python3 with deltalake and pyarrow.
+// gsql is timed as a whole process, and the peers without Python's start-up.
 package main
 
 import (
@@ -140,9 +142,8 @@ func joinOnS3() {
 	defer stop()
 	createRetail("s3://lake")
 	must(0, os.Setenv("AWS_ENDPOINT_URL", startProxy(server, latency)))
-	own := func() outcome { return gsql(retail("delta.`s3://lake/%s`")) }
-	fmt.Printf("gsql alone %.3f s\n", own().seconds) // a figure even where DuckDB has no httpfs
-	race("DuckDB", own, func() outcome { return peer("duckdb", retail("'s3://lake/%s/*.parquet'")) })
+	race("DuckDB through s3fs", func() outcome { return gsql(retail("delta.`s3://lake/%s`")) },
+		func() outcome { return peer("duckdb", retail("'s3://lake/%s/*.parquet'")) })
 }
 
 // merge updates half a million rows, spread over all files, and inserts as many.

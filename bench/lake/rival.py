@@ -7,13 +7,11 @@ from importlib import import_module
 
 
 def duckdb(query: str) -> None:
-    connection = import_module("duckdb").connect(config={"autoinstall_known_extensions": False})
-    endpoint = os.environ["AWS_ENDPOINT_URL"].removeprefix("http://")
-    key, secret = os.environ["AWS_ACCESS_KEY_ID"], os.environ["AWS_SECRET_ACCESS_KEY"]
-    connection.sql(
-        f"LOAD '{os.environ.get('DUCKDB_HTTPFS', 'httpfs')}'; CREATE SECRET "
-        f"(TYPE s3, KEY_ID '{key}', SECRET '{secret}', ENDPOINT '{endpoint}', USE_SSL false, URL_STYLE 'path')"
-    )
+    # Each read waits for the server, so more threads than cores and smaller blocks than s3fs's 50 MiB are faster.
+    connection = import_module("duckdb").connect(config={"autoinstall_known_extensions": False, "threads": 16})
+    files = import_module("s3fs").S3FileSystem(endpoint_url=os.environ["AWS_ENDPOINT_URL"], default_block_size=8 << 20)
+    connection.register_filesystem(files)
+    connection.sql("SET enable_progress_bar = false")  # it would be printed among the rows
     start = time.perf_counter()
     rows = connection.sql(query).fetchall()
     print(time.perf_counter() - start)
