@@ -1,6 +1,8 @@
 package hashtable
 
 import (
+	"slices"
+
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/threshold"
 )
@@ -51,7 +53,7 @@ func NewFilter(parts []*vector.Vector, from int, limits *threshold.Set) *Filter 
 
 func (f *Filter) fillBitmap(parts []*vector.Vector, from int) {
 	size := uint64(f.High-f.Low) + 1
-	bitmap := make([]uint64, size/64+1)
+	bitmap := vector.Extended([]uint64(nil), int(size/64)+1)
 	for _, part := range parts {
 		eachInteger(part, from, func(_ int, values []uint64, nulls []bool) {
 			for i, value := range values {
@@ -65,14 +67,21 @@ func (f *Filter) fillBitmap(parts []*vector.Vector, from int) {
 	f.setBitmap(bitmap, countBits(bitmap))
 }
 
-// Filter returns a filter for the keys if the index has a bitmap of them at hand, or else nil.
+// Filter returns a filter for the keys if the index has a bitmap of them, or they fill their range. Otherwise it returns nil.
 func (ix *Index) Filter() *Filter {
-	if ix == nil || ix.direct == nil || ix.direct.keys == nil || ix.direct.outside > mostBits {
+	if ix == nil || ix.direct == nil || ix.direct.outside > mostBits {
 		return nil
 	}
 	d := ix.direct
 	f := NewRangeFilter(d.lowest, d.lowest+int64(d.outside-1))
-	f.setBitmap(d.keys, len(d.first)-1)
+	switch {
+	case d.keys != nil:
+		f.setBitmap(d.keys, len(d.first)-1)
+	case slices.Contains(d.first[:d.outside], 0):
+		return nil
+	default:
+		f.Members = int(d.outside)
+	}
 	return f
 }
 
@@ -89,7 +98,7 @@ func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) |
 func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[(hash>>32)*uint64(len(bloom))>>32] }
 
 func (f *Filter) fillBloom(parts []*vector.Vector, from int) {
-	f.bloom = make([]uint64, f.Members/4+64)
+	f.bloom = vector.Extended(f.bloom, f.Members/4+64)
 	var hasher Hasher
 	var rows vector.Vector
 	for _, part := range parts {
