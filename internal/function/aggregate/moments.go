@@ -64,11 +64,7 @@ func (s moments) skewness() (float64, error) {
 	return math.Sqrt(s.n) * s.m3 / math.Sqrt(s.m2*s.m2*s.m2), nullUnless(s.m2 != 0)
 }
 
-// kurtosis keeps rounding from taking the result past the most that n values can have, which is that of one outlier.
-func (s moments) kurtosis() (float64, error) {
-	most := (s.n*s.n - 3*s.n + 3) / (s.n - 1)
-	return min(s.n*s.m4/(s.m2*s.m2), most) - 3, nullUnless(s.m2 != 0)
-}
+func (s moments) kurtosis() (float64, error) { return s.n*s.m4/(s.m2*s.m2) - 3, nullUnless(s.m2 != 0) }
 
 // bindMoment binds a statistic that reads the moments up to the given order.
 func bindMoment(order int, statistic func(moments) (float64, error)) binder {
