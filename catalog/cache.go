@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/storage/dataset"
 	"github.com/gsql/gsql/internal/storage/store"
 	"github.com/gsql/gsql/sql"
 )
 
-// Cache is what CACHE TABLE or DataFrame.cache asks for. Once it is filled it has the files that its query read, and if they
-// fit the rows. It keeps both whatever becomes of the files, until it is refreshed: by REFRESH, or by a write of this process.
+// Cache is what CACHE TABLE or DataFrame.cache asks for. Once it is filled it has the files that its query read, and as
+// a rule the rows. It keeps both whatever becomes of the files, until it is refreshed: by REFRESH, or by a write of this process.
 type Cache struct {
 	owner *Session
 	of    string // the identity of a table or view; empty for a DataFrame
@@ -25,16 +26,17 @@ type Cache struct {
 // Contents are what a cache holds. They do not change.
 type Contents struct {
 	// Signature changes with the definitions, variables and versions of Delta tables that the query depends on.
-	Signature string
+	Signature []any
 	Uses      []*Relation
-	// Rows is nil if they are computed from the files each time.
+	// Rows is nil if they are read from the files each time.
 	Rows *Relation
 	// InReserve is set if the files are faster to read than the rows, which then serve only once a file has changed.
 	InReserve bool
-	// Free, if not nil, gives back the memory of the rows.
-	Free func()
+	// Free is called when the cache gives up the Rows, and Close once no statement reads them either.
+	Free, Close func()
 
-	files map[string]*Relation // those of Uses that are plain files, by their origin
+	files   map[string]*Relation // those of Uses that are plain files, by their origin
+	readers atomic.Int32         // the statements that have seen the contents, or -1 once they and the cache have let go
 }
 
 // caches are those that are on, in all sessions of a warehouse.
@@ -91,9 +93,28 @@ func (c *Cache) refresh(isOutdated func(*Contents) bool) {
 }
 
 func (c *Contents) free() {
-	if c.Free != nil {
+	if c.Rows != nil {
 		c.Free()
 	}
+	c.letGo()
+}
+
+func (c *Contents) letGo() {
+	if c.readers.Add(-1) < 0 && c.Rows != nil {
+		c.Close()
+	}
+}
+
+// read is State for a statement, which must let go of the contents at its end.
+func (c *Cache) read() (contents *Contents, isOn bool) {
+	if c != nil {
+		c.locked(func(all *caches) {
+			if contents, isOn = c.contents, all.on[c]; contents != nil {
+				contents.readers.Add(1)
+			}
+		})
+	}
+	return contents, isOn
 }
 
 func (c *Contents) reads(identity string) bool {
@@ -158,6 +179,19 @@ func (w *Warehouse) refreshFolder(folder string) {
 	}
 	w.eachCache(func(c *Cache) {
 		c.refresh(func(contents *Contents) bool { return slices.ContainsFunc(contents.Uses, readsFolder) })
+	})
+}
+
+// followChange ends the caches of the tables and views that a commit has done away with, and empties those that it has outdated.
+func (w *Warehouse) followChange(ch *change) {
+	for folder := range ch.folders {
+		w.refreshFolder(folder)
+	}
+	w.eachCache(func(c *Cache) {
+		if slices.Contains(ch.ended, c.of) {
+			w.caches.turnOff(c)
+		}
+		c.refresh(func(contents *Contents) bool { return slices.ContainsFunc(ch.ended, contents.reads) })
 	})
 }
 
@@ -255,16 +289,17 @@ func frameCache(q *sql.Query) *Cache {
 	return nil
 }
 
-// Uncache turns off the cache of a table or view. As in Spark, those that have read it go too, unless it is temporary.
+// Uncache is EndCaches by a name.
 func (s *Session) Uncache(ctx context.Context, name []string) error {
 	o, err := s.findCacheable(ctx, name)
 	if err == nil {
-		s.uncache(o)
+		s.EndCaches(o)
 	}
 	return err
 }
 
-func (s *Session) uncache(o *Object) {
+// EndCaches turns off the cache of a table or view. As in Spark, those that have read it go too, unless it is temporary.
+func (s *Session) EndCaches(o *Object) {
 	own := s.cacheOf(o)
 	s.turnOffCaches(func(c *Cache) bool {
 		return c == own || !o.Temporary() && c.contents != nil && c.contents.reads(o.identity())

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
+	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/storage/dataset"
 	"github.com/gsql/gsql/internal/storage/delta"
 	"github.com/gsql/gsql/internal/storage/source"
@@ -21,7 +21,9 @@ type CacheUse uint8
 // The choices.
 const (
 	CachedRows CacheUse = iota
-	// CachedFiles is for a query that needs a column which the rows lack, such as _metadata.
+	// VolatileRows and then CachedFiles are for a query that needs a column which the rows lack, such as _metadata.
+	// The first still reads the rows that the files would not give again.
+	VolatileRows
 	CachedFiles
 	NoCaches
 )
@@ -40,7 +42,9 @@ type cacheReads struct {
 type CachedQuery struct {
 	Uses []*Relation
 	// Signature is as in Contents, for all but the Uses.
-	Signature string
+	Signature []any
+	// IsVolatile is set if the query might give other rows from the same files.
+	IsVolatile bool
 	// Scanned is set if the query does nothing but read one of its Uses.
 	Scanned *Relation
 }
@@ -95,13 +99,23 @@ func (reads *cacheReads) contentsOf(c *Cache) (contents *Contents, isUsed bool) 
 	if contents, isUsed = reads.seen[c]; isUsed {
 		return contents, true
 	}
-	if contents, isUsed = c.State(); isUsed {
+	if contents, isUsed = c.read(); isUsed {
 		if reads.seen == nil {
 			reads.seen = map[*Cache]*Contents{}
 		}
 		reads.seen[c] = contents
 	}
 	return contents, isUsed
+}
+
+// end lets go of what the statement has seen.
+func (reads *cacheReads) end() {
+	for _, contents := range reads.seen {
+		if contents != nil {
+			contents.letGo()
+		}
+	}
+	clear(reads.seen)
 }
 
 // files returns those of an origin as its own cache has them, or one whose query is being bound. Otherwise it returns nil.
@@ -135,13 +149,14 @@ func (sn *Snapshot) ThroughCache(ctx context.Context, c *Cache, input sql.Relati
 	if !isUsed {
 		return nil
 	}
-	q.Signature += signature(q.Uses)
-	if contents == nil || contents.Signature != q.Signature {
+	q.Signature = appendSignature(q.Signature, q.Uses)
+	if contents == nil || !slices.Equal(contents.Signature, q.Signature) {
 		c.locked(func(*caches) { c.refresh(func(present *Contents) bool { return present == contents }) })
 		sn.locked(func(reads *cacheReads) { reads.misses = append(reads.misses, Miss{q, c, input}) })
 		return nil
 	}
-	if contents.Rows == nil || sn.caches.use != CachedRows || contents.InReserve && checkFiles(ctx, q.Uses) == nil {
+	takesRows := sn.caches.use == CachedRows || sn.caches.use == VolatileRows && q.IsVolatile
+	if contents.Rows == nil || !takesRows || contents.InReserve && checkFiles(ctx, q.Uses) == nil {
 		return nil
 	}
 	sn.locked(func(reads *cacheReads) { reads.scanned, reads.readRows = reads.scanned[:firstScanned], true })
@@ -153,15 +168,32 @@ func (sn *Snapshot) ThroughCache(ctx context.Context, c *Cache, input sql.Relati
 	return contents.Rows
 }
 
-func signature(uses []*Relation) string {
-	var text strings.Builder
+func appendSignature(signature []any, uses []*Relation) []any {
 	for _, r := range uses {
-		text.WriteString("\x00" + r.identity + "\x00" + r.origin.path + "\x00" + r.Fingerprint)
-		if r.View != nil {
-			text.WriteString(r.View.Text)
+		signature = append(signature, r.identity, r.origin.path, r.Fingerprint)
+		if v := r.View; v != nil {
+			signature = append(signature, v.definition(), fmt.Sprintf("%q %q %q", v.Outputs, v.Columns, v.Types))
+		}
+		if r.View != nil && r.Temporary {
+			signature = append(signature, r.View.Params)
 		}
 	}
-	return text.String()
+	return signature
+}
+
+// definition has what decides the meaning of the text of a view or a function.
+func (v *View) definition() string {
+	var database databaseKey
+	if v.Scope != nil {
+		database = v.Scope.database
+	}
+	return fmt.Sprintf("%q %q %q %q", v.Text, database, v.zone, v.settings)
+}
+
+// Signature changes with the function's definition.
+func (r *Routine) Signature() string {
+	defaults := expr.Map(r.Parameters, func(p types.Field) string { return p.Default })
+	return fmt.Sprintf("%s %q %q %q", r.View.definition(), types.StructOf(r.Parameters...).SQL(), defaults, types.StructOf(r.Returns...).SQL())
 }
 
 // NoteScan tells that the plan reads a relation, unless the rows of a cache then take its place.

@@ -25,6 +25,7 @@ type change struct {
 	// removals say what inside says, folder by folder, if it is the plan of a DROP or TRUNCATE.
 	removals []journal.Removal
 	folders  map[string]bool // of the tables whose files change
+	ended    []string        // the identities of what is dropped or replaced
 }
 
 func newChange(ctx context.Context, w *Warehouse, base definitions) *change {
@@ -39,6 +40,13 @@ func (ch *change) empty() bool { return ch.edits.empty() && ch.inside.Empty() &&
 func (ch *change) put(o *Object) { ch.objects[o.key] = o }
 
 func (ch *change) remove(o *Object) { ch.objects[o.key] = nil }
+
+// end notes that no object will have the identity of o.
+func (ch *change) end(o *Object) {
+	if o != nil && o.identity() != "" {
+		ch.ended = append(ch.ended, o.identity())
+	}
+}
 
 // present returns a stored object as it is now, and fails if it has been dropped or replaced since it was found.
 func (ch *change) present(found *Object) (*Object, error) {
@@ -132,7 +140,7 @@ func (ch *change) bringIn(table *Object, staged []dataset.Staged, marker string)
 	}
 	// The marker lets INSERT OVERWRITE DIRECTORY replace the folder. So a managed table has
 	// none, and nor has a folder that someone else has filled.
-	if table.Location != "" && (plan.Exists(successMarker) || plan.Exists(quietMarker) || ch.checkVacant(table) == nil) {
+	if table.Location != "" && (isMarked(plan) || ch.checkVacant(table) == nil) {
 		plan.Create(marker, nil)
 	}
 	return partitions, nil

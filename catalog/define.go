@@ -24,6 +24,8 @@ const (
 	Fail    IfExists = iota
 	Keep             // IF NOT EXISTS
 	Replace          // OR REPLACE
+	// ReplaceOutput is Replace for a table whose Location may also hold an earlier output, which it replaces too.
+	ReplaceOutput
 )
 
 // ErrConflict is the cause of an error that running the statement again may cure.
@@ -150,7 +152,8 @@ func (s *Session) add(ch *change, o *Object, ifExists IfExists, withRows bool) (
 		return false, Conflict(o)
 	}
 	vacated := false
-	switch old, err := ch.object(o.key); {
+	old, err := ch.object(o.key)
+	switch {
 	case err != nil:
 		return false, err
 	case old == nil:
@@ -174,12 +177,18 @@ func (s *Session) add(ch *change, o *Object, ifExists IfExists, withRows bool) (
 		}
 	}
 	if !o.IsView() && !ch.dryRun && (o.Location == "" || withRows) {
+		if !vacated && ifExists == ReplaceOutput && o.Location != "" {
+			if vacated, err = s.retireOutput(ch, o); err != nil {
+				return false, err
+			}
+		}
 		if err := ch.checkVacant(o); err != nil && !vacated {
 			return false, err
 		}
 		plan, folder := ch.files(o)
 		plan.MakeFolder(folder)
 	}
+	ch.end(old)
 	ch.put(o)
 	return true, nil
 }
@@ -248,7 +257,7 @@ func (s *Session) Alter(ctx context.Context, found *Object, fn func(*Object) err
 
 // Drop removes a table or view, and the files of a table that has no Location.
 func (s *Session) Drop(ctx context.Context, found *Object) error {
-	s.uncache(found)
+	s.EndCaches(found)
 	if found.Temporary() {
 		return s.changeTemporaries(func(temporary map[key]*Object) error {
 			delete(temporary, found.key)
@@ -262,6 +271,7 @@ func (ch *change) drop(objects ...*Object) error {
 	var managed []*Object
 	for _, o := range objects {
 		ch.remove(o)
+		ch.end(o)
 		if o.kind() == managedTables {
 			managed = append(managed, o)
 		}

@@ -79,6 +79,10 @@ func (s *Session) checkOutput(ctx context.Context, output string) error {
 // checkOutsideTables keeps an output from removing a table's files, or from adding any to a managed table.
 // It may be a table's LOCATION or lie in one: that is how jobs fill external tables.
 func (s *Session) checkOutsideTables(ctx context.Context, output string) error {
+	return s.metastore.read(ctx, func(d definitions) error { return s.checkOutsideTablesOf(ctx, d, output) })
+}
+
+func (s *Session) checkOutsideTablesOf(ctx context.Context, d definitions, output string) error {
 	refuse := func(reason string) error {
 		return sqlerr.UnsupportedOverwritePath.New("%s %s, so it is not overwritten.", output, reason)
 	}
@@ -89,36 +93,64 @@ func (s *Session) checkOutsideTables(ctx context.Context, output string) error {
 	if err := s.warehouse.checkOutsideOwnFiles(output); err != nil {
 		return err
 	}
-	return s.metastore.read(ctx, func(d definitions) error {
-		managed, err := allKeys(d, managedTables)
-		if err != nil {
+	managed, err := allKeys(d, managedTables)
+	if err != nil {
+		return err
+	}
+	external, err := externalTablesOf(d)
+	if err != nil {
+		return err
+	}
+	folders := map[key]string{}
+	for _, k := range managed {
+		if folders[k], err = managedFolder(d, k, root); err != nil {
 			return err
 		}
-		external, err := externalTablesOf(d)
-		if err != nil {
-			return err
+		folders[k] = s.warehouse.place(folders[k])
+		if store.Contains(folders[k], output) {
+			return refuse("belongs to the table " + k.String())
 		}
-		folders := map[key]string{}
-		for _, k := range managed {
-			if folders[k], err = managedFolder(d, k, root); err != nil {
-				return err
-			}
-			folders[k] = s.warehouse.place(folders[k])
-			if store.Contains(folders[k], output) {
-				return refuse("belongs to the table " + k.String())
-			}
+	}
+	for _, table := range external {
+		folders[table.key] = s.warehouse.place(table.folder)
+	}
+	for k, folder := range folders {
+		if folder != output && store.Contains(output, folder) && s.warehouse.unmounted().hasFolder(ctx, folder) {
+			return refuse("holds the folder of the table " + k.String())
 		}
-		for _, table := range external {
-			folders[table.key] = s.warehouse.place(table.folder)
-		}
-		for k, folder := range folders {
-			if folder != output && store.Contains(output, folder) && s.warehouse.unmounted().hasFolder(ctx, folder) {
-				return refuse("holds the folder of the table " + k.String())
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
+
+// retireOutput takes out what the Location of a new table holds, if that is an earlier output on this machine.
+func (s *Session) retireOutput(ch *change, table *Object) (isOutput bool, err error) {
+	plan, _ := ch.files(table)
+	if ch.refusal != nil || !isMarked(plan) {
+		return false, nil
+	}
+	if err := cmp.Or(s.checkOutput(ch.ctx, ch.location), s.checkOutsideTablesOf(ch.ctx, ch, ch.location)); err != nil {
+		return false, err
+	}
+	entries, err := s.warehouse.local.List(ch.ctx, ch.location)
+	if err != nil {
+		return false, err
+	}
+	for _, entry := range entries {
+		if entry.Name() == catalogFile {
+			return false, notAnOutput(ch.location)
+		}
+		if dataset.Hidden(entry.Name()) { // such as the marker, and the work folder of this write
+			continue
+		}
+		if err := plan.Retire(entry.Name()); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// isMarked reports whether the folder of a plan is a finished output.
+func isMarked(plan *journal.Plan) bool { return plan.Exists(successMarker) || plan.Exists(quietMarker) }
 
 // managedFolder returns the folder of a managed table, without reading its definition.
 func managedFolder(d definitions, k key, warehouse string) (string, error) {

@@ -85,6 +85,7 @@ func (sn *Snapshot) Release(ctx context.Context) {
 		sn.lease.Release(ctx)
 	}
 	sn.lease = nil
+	sn.caches.end()
 	clear(sn.pinned)
 	clear(sn.routines)
 }

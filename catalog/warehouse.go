@@ -177,9 +177,7 @@ func (w *Warehouse) update(ctx context.Context, write *journal.Write, fn func(*c
 			err = w.purge(s, ch)
 		}
 		if err == nil {
-			for folder := range ch.folders {
-				w.refreshFolder(folder)
-			}
+			w.followChange(ch)
 		}
 		return err
 	}))

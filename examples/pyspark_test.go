@@ -121,6 +121,13 @@ func TestSubmit(t *testing.T) {
 				"print(sorted(r.id for r in spark.table('t').collect()))",
 			`^\[2, 3, 4, 5\]\n$`, `^$`, 0,
 		},
+		"saving over what is no output": {
+			nil, "import os\nos.makedirs('own/in')\nspark.range(2).write.saveAsTable('m')\nspark.range(2).write.parquet('out')\n" +
+				"spark.range(3).write.option('path', 'out/inner').saveAsTable('i')\nfor path in 'own', 'out', 'gsql-warehouse/m':\n" +
+				"  try: spark.range(1).write.mode('overwrite').option('path', path).saveAsTable('t')\n" +
+				"  except Exception as e: print(e.getCondition())\nprint(spark.table('i').count(), spark.table('m').count())",
+			`^LOCATION_ALREADY_EXISTS\nUNSUPPORTED_OVERWRITE.PATH\nLOCATION_ALREADY_EXISTS\n3 2\n$`, `^$`, 0,
+		},
 		"profile": {[]string{"--profile", folder + "/p.html"}, "spark.range(5).groupBy('id').count().collect()", `^$`, `^$`, 0},
 		"an RDD":  {nil, "spark.sparkContext.parallelize([1]).reduceByKey(max)", `^$`, `\[UNSUPPORTED_FEATURE\] gsql does not support RDDs`, 1},
 	} {

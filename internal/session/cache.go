@@ -3,31 +3,26 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/base/sqlerr"
-	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/storage/memory"
 	"github.com/gsql/gsql/internal/value/types"
-	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/spool"
 	"github.com/gsql/gsql/sql"
 )
 
 const (
-	// Caches keep rows while all that the pool's sessions keep is within one part in cacheShare of its memory.
+	// Caches keep rows in memory while all that the pool's sessions keep is within one part in cacheShare of its memory.
 	cacheShare = 4
 	// largestReserve bounds the time spent on copying rows that no query is faster for.
 	largestReserve = 256 << 20
 )
 
-var (
-	errBindAgain = errors.New("caches have been filled since the statement was bound")
-	errNoRoom    = errors.New("the rows do not fit in the cache")
-)
+var errBindAgain = errors.New("caches have been filled since the statement was bound")
 
 // cacheUse keeps caches from the commands that rewrite or measure what a table's folder holds.
 func cacheUse(tree sql.Statement) catalog.CacheUse {
@@ -114,47 +109,34 @@ func (st *Statement) fill(ctx context.Context, cache *catalog.Cache, input sql.R
 	return done.query, nil
 }
 
-// compute returns the contents of the cache whose query st is. Rows that do not fit are left to be computed from the same files.
+// compute returns the contents of the cache whose query st is.
+// Computed rows spill, since they might come out otherwise a second time. Those of a whole table are on disk already.
 func (st *Statement) compute(ctx context.Context, m catalog.Miss) (*catalog.Contents, error) {
 	contents := &catalog.Contents{Signature: m.Signature, Uses: m.Uses}
-	pool, limit := st.session.options.Pool, st.session.options.MemoryLimit/cacheShare
+	options := st.session.options
+	rows := &cacheRows{table: memory.New(st.Fields), kept: options.Pool.Kept(), limit: options.MemoryLimit / cacheShare}
 	plan, estimator := st.query.Optimized, st.query.Estimator
-	if m.Scanned != nil {
+	if m.Scanned == nil {
+		rows.disk = spool.NewStore(nil, options.TempDir)
+	} else {
 		contents.InReserve = m.Scanned.IsLocalParquet()
 		size := int64(estimator.Estimate(plan.Root).Rows * estimator.Width(plan.Columns))
 		// A version of a Delta table does not change, and the statements that change it need its files.
-		if m.Scanned.IsDelta() || size > limit-pool.Kept().Load() || contents.InReserve && size > largestReserve {
+		if m.Scanned.IsDelta() || size > rows.limit-rows.kept.Load() || contents.InReserve && size > largestReserve {
 			return contents, nil
 		}
 	}
-	table := memory.New(st.Fields)
-	var bytes int64
-	contents.Free = func() { pool.Kept().Add(-bytes) }
-	err := st.session.unattended(func() error {
-		return st.session.run(ctx, st.query, func(b *vector.Batch) error {
-			rows := b.Clone()
-			bytes += rows.Size()
-			if pool.Kept().Add(rows.Size()) > limit {
-				return errNoRoom
-			}
-			table.Add(rows)
-			return nil
-		})
-	})
-	name := cachedName(m.Input, st.Fields)
-	if err == nil {
-		table.SetDistinct(expr.Map(plan.Columns, func(c *expr.Column) float64 { return estimator.ColumnStats(c).Distinct }))
-		contents.Rows = &catalog.Relation{Name: []string{name}, Table: table}
-		return contents, nil
-	}
-	contents.Free()
-	contents.Free = nil
-	if !errors.Is(err, errNoRoom) {
+	if err := st.session.unattended(func() error { return st.session.run(ctx, st.query, rows.add) }); err != nil {
+		rows.free()
+		rows.close()
+		if errors.Is(err, errNoRoom) {
+			return contents, nil
+		}
 		return nil, err
 	}
-	message := fmt.Sprintf("the rows of %s are not kept, as caches may take %s, a quarter of --memory-limit: each query computes them again",
-		name, units.Bytes(float64(limit)))
-	st.warnings = append(st.warnings, Warning{Message: message, Pos: m.Input.Position()})
+	rows.table.SetDistinct(expr.Map(plan.Columns, func(c *expr.Column) float64 { return estimator.ColumnStats(c).Distinct }))
+	contents.Rows = &catalog.Relation{Name: []string{cachedName(m.Input, st.Fields)}, Table: rows.table}
+	contents.Free, contents.Close = rows.free, rows.close
 	return contents, nil
 }
 

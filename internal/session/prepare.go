@@ -104,7 +104,7 @@ func (s *Session) inspect(ctx context.Context, tree sql.Statement, params expr.P
 }
 
 // start calls prepare for a new statement, and again with a new snapshot if another session has got in its way.
-// It also does so after filling caches, and without their rows if a column is missing.
+// It also does so after filling caches, and with fewer of their rows if a column is missing.
 func (s *Session) start(ctx context.Context, tree sql.Statement, params expr.Params, prepare func(*Statement) error) (*Statement, error) {
 	use, hasFilled := cacheUse(tree), false
 	var warnings []Warning
@@ -124,7 +124,7 @@ func (s *Session) start(ctx context.Context, tree sql.Statement, params expr.Par
 			hasFilled, warnings = true, st.warnings
 			continue
 		case lacksColumn(err) && st.binder.Catalog.ReadsCachedRows():
-			use = catalog.CachedFiles
+			use++
 			continue
 		case !errors.Is(err, catalog.ErrConflict) || attempt >= minAttempts && time.Since(began) > retryPeriod:
 			return nil, sqlerr.WithPos(err, tree.Position())

@@ -51,7 +51,7 @@ type binder struct {
 
 	uses          []*catalog.Relation
 	temporaries   []string
-	definedValues []string // of the variables and functions that have been used
+	definedValues []any // of the variables that have been used, and the entries of the SQL functions and registered ones
 	readsLocal    bool
 	routines      routineState
 	views         viewState

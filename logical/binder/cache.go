@@ -2,10 +2,10 @@ package binder
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gsql/gsql/catalog"
 	"github.com/gsql/gsql/internal/expr"
+	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/sql"
@@ -16,8 +16,8 @@ func (b *binder) bindCached(cache *catalog.Cache, input sql.Relation, bind func(
 	firstHint, firstUse, firstValue := len(b.query.Hints), len(b.uses), len(b.definedValues)
 	rows := b.catalog.ThroughCache(b.ctx, cache, input, func() catalog.CachedQuery {
 		d = bind()
-		q := catalog.CachedQuery{Uses: slices.Clone(b.uses[firstUse:])}
-		q.Signature = types.StructOf(d.fields()...).SQL() + strings.Join(b.definedValues[firstValue:], "\x00")
+		q := catalog.CachedQuery{Uses: slices.Clone(b.uses[firstUse:]), IsVolatile: logical.IsVolatile(d.node)}
+		q.Signature = append(signatureOf(input, b.definedValues[firstValue:]), types.StructOf(d.fields()...).SQL())
 		if scan, ok := d.node.(*logical.Scan); ok {
 			if i := slices.IndexFunc(q.Uses, func(r *catalog.Relation) bool { return r.Table == scan.Table }); i >= 0 {
 				q.Scanned = q.Uses[i]
@@ -31,6 +31,24 @@ func (b *binder) bindCached(cache *catalog.Cache, input sql.Relation, bind func(
 		b.readCached(d, kept, firstHint)
 	}
 	return d
+}
+
+// signatureOf returns what must stay equal of the variables and functions that the query of a cache uses.
+func signatureOf(input sql.Relation, definedValues []any) (signature []any) {
+	_, isNamed := input.(*sql.Table)
+	for _, value := range definedValues {
+		switch value := value.(type) {
+		case *catalog.Routine:
+			signature = append(signature, value.Signature())
+		case *function.Function:
+			if isNamed { // in Spark a DataFrame keeps the function that it was made with
+				signature = append(signature, value)
+			}
+		default:
+			signature = append(signature, value)
+		}
+	}
+	return signature
 }
 
 // readCached puts a scan of the kept rows in the place of d's plan.

@@ -62,6 +62,9 @@ func (b *binder) findFunction(call *sql.Call) (*function.Function, error) {
 		return f, nil
 	}
 	f, err := b.functions.Resolve(call.Name)
+	if err == nil && f.IsUsers {
+		b.definedValues = append(b.definedValues, f)
+	}
 	if sqlerr.UnresolvedRoutine.Has(err) {
 		if stored := b.findRoutine(call, false); stored != nil {
 			return stored, nil

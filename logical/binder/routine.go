@@ -129,7 +129,7 @@ func (b *binder) inRoutine(routine *catalog.Routine, args []expr.Expr, pos sqler
 		panic(sqlerr.FailedToParseTooComplex.At(pos, "Functions are nested more than %d deep, or come to more than %d calls.",
 			maxViewDepth, maxInlined))
 	}
-	b.definedValues = append(b.definedValues, routine.Body.Text)
+	b.definedValues = append(b.definedValues, routine)
 	if !slices.Contains(b.routines.used, routine) {
 		b.routines.used = append(b.routines.used, routine)
 	}

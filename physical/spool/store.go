@@ -32,7 +32,7 @@ type buffers struct{ plain, packed []byte }
 // extent is where a chunk lies in the file.
 type extent struct{ offset, length int64 }
 
-// NewStore returns a store that spills into dir.
+// NewStore returns a store that spills into dir. Without an account it holds nothing in memory.
 func NewStore(account *memory.Account, dir string) *Store {
 	return &Store{account: account, dir: dir, buffers: sync.Pool{New: func() any { return new(buffers) }}}
 }
@@ -49,6 +49,9 @@ func (s *Store) Close() {
 
 // hasRoom keeps half of the operator's share for what it builds from the rows.
 func (s *Store) hasRoom(size int64) bool {
+	if s.account == nil {
+		return false
+	}
 	share := s.account.Share()
 	return s.held.Load()+size <= share/2 && s.account.Used()+size <= share
 }

@@ -75,6 +75,7 @@ func (r *Runner) addColumns(ctx context.Context, s *sql.AddColumns) error {
 	if err := cmp.Or(checkDistinct(wider.Columns, r.casingOf(&wider)), r.checkTable(&wider, true)); err != nil {
 		return err
 	}
+	r.Catalog.EndCaches(table)
 	hasDefault := slices.ContainsFunc(added, func(c types.Field) bool { return c.Default != "" })
 	if !r.isDryRun() && (hasDefault || !dataset.NamesColumns(table.Format) && !dataset.IsHiveText(table.Format)) {
 		if rewritten, err := r.rewrite(ctx, s, table, wider.Columns); rewritten || err != nil {
@@ -185,6 +186,10 @@ func (r *Runner) setStorage(ctx context.Context, s *sql.SetStorage) error {
 	return r.Catalog.Alter(ctx, found, func(o *catalog.Object) error {
 		o.Options, o.Stats = merged(o.Options, options), nil
 		setLabelsAside(o)
+		if location != "" && location != o.Location && len(o.Partitions) > 0 {
+			return sqlerr.Unsupported("SET LOCATION of a table with partitions, which Spark would leave where they are").
+				Suggest("Drop the partitions first, which keeps their files, and run MSCK REPAIR TABLE afterwards.")
+		}
 		if location != "" {
 			o.Location, o.Detached = location, nil
 		}

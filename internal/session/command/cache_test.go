@@ -41,27 +41,84 @@ func TestCachesSeeTheWritesOfOtherSessionsAndDeltaCommits(t *testing.T) {
 	expect(t, s, "TABLE v", "33", "UPDATE d SET x = (SELECT * FROM v) WHERE x = 10; SELECT sum(x) FROM d", "53", "TABLE v", "56")
 }
 
-func TestRowsThatDoNotFitComeFromTheSameFilesOrFail(t *testing.T) {
-	t.Chdir(t.TempDir())
+// openSmall returns a session whose caches have 4 MiB.
+func openSmall() (*session.Session, *session.Pool) {
 	pool := (*session.Pool)(nil).With(2, 16<<20)
-	s := session.New(session.Options{Warehouse: "warehouse", TempDir: ".", Pool: pool})
+	return session.New(session.Options{Warehouse: "warehouse", TempDir: ".", Pool: pool}), pool
+}
+
+func TestComputedRowsThatDoNotFitSpill(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s, pool := openSmall()
 	putFiles(t, "in/1.csv", "1\n")
-	expect(t, s, "CREATE TABLE t (x INT) USING csv LOCATION 'in'", "")
-	if got := warningsOf(t, s, "CACHE TABLE big AS SELECT x + id AS y FROM t, range(1000000)"); !strings.Contains(got, "big are not kept") {
-		t.Errorf("the warning is %q", got)
-	}
-	putFiles(t, "in/2.csv", "2\n")
-	expect(t, s, "SELECT count(*) FROM big", "1000000")
+	expect(t, s, `CREATE TABLE t (x INT) USING csv LOCATION 'in'; CACHE TABLE big AS
+		SELECT x + id AS y, uuid() AS u, if(id % 3 = 0, NULL, array(map(id, string(id)))) AS nested, NULL AS nothing FROM t, range(150000)`, "")
 	removeAll(t, "in/1.csv")
-	expect(t, s, "SELECT count(*) FROM big", "FAILED_READ_FILE.FILE_NOT_EXIST", "REFRESH TABLE t; SELECT min(y) FROM big", "2")
+	expect(t, s, "SELECT count(*) FROM big a JOIN big b USING (u)", "150000",
+		"SELECT count(nested), count_if(nested[0][y - 1] = string(y - 1)), count(nothing) FROM big", "100000,100000,0",
+		"SELECT y FROM big WHERE y % 70000 = 0 AND length(u) = 36 ORDER BY y", "70000 140000")
+	if kept := pool.Kept().Load(); kept == 0 || kept > 4<<20 {
+		t.Errorf("%d bytes are in memory", kept)
+	}
+	// A query that has been planned keeps the rows of a cache that ends meanwhile.
+	st, err := s.Prepare(t.Context(), &sqlerr.Source{Text: "SELECT u FROM big"}, expr.Params{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Close()
+	rows := 0
+	err = st.Run(t.Context(), func(b *vector.Batch) error {
+		rows += b.Len
+		return nil
+	})
+	if kept := pool.Kept().Load(); err != nil || rows != 150000 || kept != 0 {
+		t.Errorf("%d rows, %d bytes still counted, and the error %v", rows, kept, err)
+	}
+}
+
+func TestATableThatDoesNotFitComesFromTheSameFilesOrFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s, pool := openSmall()
+	putFiles(t, "in/1.csv", strings.Repeat("1\n", 600000))
+	expect(t, s, "CREATE TABLE t (x BIGINT) USING csv LOCATION 'in'; CACHE TABLE t", "")
 	if kept := pool.Kept().Load(); kept != 0 {
 		t.Errorf("%d bytes are counted for no rows", kept)
 	}
-	expect(t, s, "CACHE TABLE t", "")
-	kept := pool.Kept().Load()
-	if s.Close(); kept == 0 || pool.Kept().Load() != 0 {
-		t.Errorf("%d bytes before the session ends, and %d after", kept, pool.Kept().Load())
+	putFiles(t, "in/2.csv", "2\n")
+	expect(t, s, "SELECT count(*) FROM t", "600000")
+	removeAll(t, "in/1.csv")
+	expect(t, s, "SELECT count(*) FROM t", "FAILED_READ_FILE.FILE_NOT_EXIST", "REFRESH TABLE t; TABLE t", "2")
+}
+
+func TestCachesOfWhatIsGoneAreFreed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s, pool := openSmall()
+	for _, end := range []string{"CREATE OR REPLACE VIEW d.v AS SELECT 2 AS x", "DROP VIEW d.v", "DROP DATABASE d CASCADE"} {
+		expect(t, s, `CREATE DATABASE IF NOT EXISTS d; CREATE OR REPLACE VIEW d.v AS SELECT 1 AS x; CACHE TABLE d.v;
+			CREATE OR REPLACE TEMP VIEW above AS SELECT x + 1 FROM d.v; CACHE TABLE above`, "")
+		before := pool.Kept().Load()
+		expect(t, open(false), end, "")
+		if after := pool.Kept().Load(); before == 0 || after != 0 {
+			t.Errorf("%d bytes before %s, and %d after", before, end, after)
+		}
 	}
+}
+
+func TestACacheFollowsAViewThatAnotherSessionAlters(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const query = " AS SELECT hour(timestamp_seconds(0)) AS h"
+	s := open(false)
+	expect(t, s, "SET TIME ZONE 'UTC'; CREATE VIEW v"+query+"; CACHE TABLE v; TABLE v", "0")
+	expect(t, open(false), "SET TIME ZONE 'Asia/Tokyo'; ALTER VIEW v"+query, "")
+	expect(t, s, "TABLE v", "9")
+}
+
+func TestSetLocationMovesNoPartitions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFiles(t, "old/k=1/1.csv", "1\n", "new/k=1/1.csv", "2\n")
+	expect(t, open(false), "CREATE TABLE t (x INT, k INT) USING csv PARTITIONED BY (k) LOCATION 'old'; REPAIR TABLE t", "",
+		"ALTER TABLE t SET LOCATION 'new'", "UNSUPPORTED_FEATURE", "TABLE t", "1,1",
+		"ALTER TABLE t DROP PARTITION (k = 1); ALTER TABLE t SET LOCATION 'new'; REPAIR TABLE t; TABLE t", "2,1")
 }
 
 func TestCachedParquetIsReadFromItsFilesWhileTheyLast(t *testing.T) {

@@ -27,6 +27,10 @@ func (r *Runner) createView(ctx context.Context, s *sql.CreateView) error {
 		return err
 	case s.Temporary:
 		return r.Catalog.CreateTemporary(ctx, s.Name, s.Global, view, ifExists(s.IfNotExists, s.Replace))
+	case s.Replace:
+		if old, _ := r.Catalog.FindIfExists(ctx, name); old != nil && old.IsView() { // Create reports any error
+			r.Catalog.EndCaches(old)
+		}
 	}
 	return r.Catalog.Create(ctx, s.Name, view, ifExists(s.IfNotExists, s.Replace))
 }
@@ -170,6 +174,7 @@ func (r *Runner) alterView(ctx context.Context, s *sql.AlterView) error {
 	if err != nil {
 		return err
 	}
+	r.Catalog.EndCaches(old)
 	return r.Catalog.Alter(ctx, old, func(o *catalog.Object) error {
 		o.Columns, o.Query = view.Columns, view.Query
 		o.Stats = nil

@@ -145,6 +145,9 @@ func (r *Runner) createTableAs(ctx context.Context, s *sql.CreateTable) (*write,
 	}
 	r.Catalog.TrackPartitions(ctx, table)
 	taken := ifExists(s.IfNotExists, s.Replace)
+	if s.Saved && s.Replace {
+		taken = catalog.ReplaceOutput
+	}
 	sink, err := r.Catalog.CreateSink(ctx, s.Name, table, taken, q.Uses...)
 	pretend := func() (err error) {
 		if table.Query, err = r.DryRun.NewStandIn(r.Catalog, sql.Format(s.Query), table.Columns, q.Uses); err != nil {

@@ -1,4 +1,4 @@
-// Package memory is a table of batches that are held in memory.
+// Package memory is a table of batches that are held in memory, or that its owner has put elsewhere.
 package memory
 
 import (
@@ -21,23 +21,42 @@ type Table struct {
 	rows     int
 	bytes    []int64   // of each column
 	distinct []float64 // likewise; 0 if unknown
+	loaded   []int64   // likewise, the most that a reader holds of a batch that is elsewhere
 }
 
 type split struct {
 	batch    *vector.Batch
+	load     Loader // if batch is nil
 	from, to int
 }
 
+// Loader returns a column of a batch that is not in memory. scratch is the reader's own for that column, and starts as the zero Batch.
+type Loader func(column int, scratch *vector.Batch) (*vector.Vector, error)
+
 // New returns a table without rows.
 func New(fields []types.Field) *Table {
-	return &Table{fields: fields, bytes: make([]int64, len(fields)), distinct: make([]float64, len(fields))}
+	n := len(fields)
+	return &Table{fields: fields, bytes: make([]int64, n), distinct: make([]float64, n), loaded: make([]int64, n)}
 }
 
 // Add takes over a batch of flat vectors.
 func (t *Table) Add(b *vector.Batch) {
 	for from := 0; from < b.Len; from += splitRows {
-		t.splits = append(t.splits, split{b, from, min(from+splitRows, b.Len)})
+		t.splits = append(t.splits, split{batch: b, from: from, to: min(from+splitRows, b.Len)})
 	}
+	t.count(b)
+}
+
+// AddElsewhere adds the rows of b, which load will give back.
+func (t *Table) AddElsewhere(b *vector.Batch, load Loader) {
+	t.splits = append(t.splits, split{load: load, to: b.Len})
+	for c, column := range b.Columns {
+		t.loaded[c] = max(t.loaded[c], column.Size())
+	}
+	t.count(b)
+}
+
+func (t *Table) count(b *vector.Batch) {
 	for c, column := range b.Columns {
 		t.bytes[c] += column.Size()
 	}
@@ -83,14 +102,19 @@ func (t *Table) Splits() int { return len(t.splits) }
 // Range implements source.Scan.
 func (t *Table) Range(_, _ int) stats.Range { return stats.Range{} }
 
-// ReaderMemory implements source.Scan. A reader only lends out the table's own rows.
-func (t *Table) ReaderMemory([]int) int64 { return 0 }
+// ReaderMemory implements source.Scan. Rows that are in memory are only lent out.
+func (t *Table) ReaderMemory(columns []int) (bytes int64) {
+	for _, c := range columns {
+		bytes += t.loaded[c]
+	}
+	return bytes
+}
 
 // NewReader implements source.Scan.
 func (t *Table) NewReader(columns []int, batchSize int) source.Reader {
 	r := &reader{table: t, batchSize: batchSize, views: map[int]*view{}}
 	for _, c := range columns {
-		r.views[c] = &view{vector.New(t.fields[c].Type), vector.New(t.fields[c].Type)}
+		r.views[c] = &view{all: vector.New(t.fields[c].Type), selected: vector.New(t.fields[c].Type)}
 	}
 	return r
 }
@@ -103,11 +127,18 @@ type reader struct {
 	from, to  int // the current batch
 }
 
-type view struct{ all, selected *vector.Vector }
+type view struct {
+	all, selected *vector.Vector
+	whole         *vector.Vector // the column of the split; nil until it is read
+	scratch       vector.Batch
+}
 
 func (r *reader) Open(ctx context.Context, split int) error {
 	r.split = r.table.splits[split]
 	r.to = r.split.from
+	for _, v := range r.views {
+		v.whole = nil
+	}
 	return ctx.Err()
 }
 
@@ -116,9 +147,16 @@ func (r *reader) Next() (int, error) {
 	return r.to - r.from, nil
 }
 
-func (r *reader) Read(column int, rows []uint32) (*vector.Vector, error) {
+func (r *reader) Read(column int, rows []uint32) (_ *vector.Vector, err error) {
 	v := r.views[column]
-	v.all.Slice(r.split.batch.Columns[column], r.from, r.to)
+	if r.split.batch != nil {
+		v.whole = r.split.batch.Columns[column]
+	} else if v.whole == nil {
+		if v.whole, err = r.split.load(column, &v.scratch); err != nil {
+			return nil, err
+		}
+	}
+	v.all.Slice(v.whole, r.from, r.to)
 	if rows == nil {
 		return v.all, nil
 	}
