@@ -125,7 +125,7 @@ func (s *Session) checkOutsideTablesOf(ctx context.Context, d definitions, outpu
 // retireOutput takes out what the Location of a new table holds, if that is an earlier output on this machine.
 func (s *Session) retireOutput(ch *change, table *Object) (isOutput bool, err error) {
 	plan, _ := ch.files(table)
-	if ch.refusal != nil || !isMarked(plan) {
+	if isLocal := ch.refusal == nil; !isLocal || !isMarked(plan) {
 		return false, nil
 	}
 	if err := cmp.Or(s.checkOutput(ch.ctx, ch.location), s.checkOutsideTablesOf(ch.ctx, ch, ch.location)); err != nil {
