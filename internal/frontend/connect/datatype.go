@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	pb "github.com/gsql/gsql/internal/frontend/sparkpb"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/sql"
 )
@@ -64,7 +65,7 @@ func metadataOf(text string) types.Metadata {
 	if text != "" && json.Unmarshal([]byte(text), &entries) != nil {
 		panic(invalid("The metadata of a column is not a JSON object."))
 	}
-	if entries["__COLLATIONS"] != nil {
+	if entries[sparkjson.CollationsKey] != nil {
 		panic(otherCollation())
 	}
 	if len(entries) == 0 {
@@ -92,6 +93,8 @@ func (t *translator) parseColumns(text string) []types.Field {
 	return parsed.Fields
 }
 
+// typeFromJSON decodes for itself, unlike the readers that use sparkjson.Parts: a client gets its metadata back as it was written,
+// and is told of anything malformed.
 func typeFromJSON(text json.RawMessage, depth int) *types.Type {
 	const deepest = 200
 	var name string

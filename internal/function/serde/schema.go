@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/function"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
@@ -31,21 +32,18 @@ func typeInSQL(described any) string {
 	if name, ok := described.(string); ok {
 		return name
 	}
-	parts, _ := described.(map[string]any)
-	switch parts["type"] {
-	case "array":
-		return "ARRAY<" + typeInSQL(parts["elementType"]) + ">"
-	case "map":
-		return "MAP<" + typeInSQL(parts["keyType"]) + ", " + typeInSQL(parts["valueType"]) + ">"
-	case "struct":
-		fields, _ := parts["fields"].([]any)
-		spelled := make([]string, len(fields))
-		for i, field := range fields {
-			parts, _ := field.(map[string]any)
-			name, _ := parts["name"].(string)
-			spelled[i] = types.QuoteName(name) + ": " + typeInSQL(parts["type"])
+	switch kind, parts := sparkjson.Parts(described); kind {
+	case types.KindArray:
+		return "ARRAY<" + typeInSQL(parts[0].Type) + ">"
+	case types.KindMap:
+		return "MAP<" + typeInSQL(parts[0].Type) + ", " + typeInSQL(parts[1].Type) + ">"
+	case types.KindStruct:
+		spelled := make([]string, len(parts))
+		for i, field := range parts {
+			spelled[i] = types.QuoteName(field.Name) + ": " + typeInSQL(field.Type)
 		}
 		return "STRUCT<" + strings.Join(spelled, ", ") + ">"
+	default:
+		return "?"
 	}
-	return "?"
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/storage/store"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
@@ -190,8 +191,10 @@ func eachField(written any, visit func(field object)) {
 		visit(field)
 		eachField(field["type"], visit)
 	}
-	for _, part := range []string{"elementType", "keyType", "valueType"} {
-		eachField(t[part], visit)
+	if kind, parts := sparkjson.Parts(t); kind != types.KindStruct {
+		for _, part := range parts {
+			eachField(part.Type, visit)
+		}
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
-	"github.com/gsql/gsql/internal/storage/parquet"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
@@ -108,23 +108,11 @@ func (e *Edit) extend(path []string, t, wider *types.Type) {
 
 // typeJSON is Spark's JSON with the comments of fields.
 func typeJSON(t *types.Type) any {
-	written := parquet.SparkJSON(t)
-	var comments []string
-	var collect func(*types.Type)
-	collect = func(t *types.Type) {
-		for i, child := range t.Children() {
-			if t.Kind == types.KindStruct {
-				comments = append(comments, t.Fields[i].Comment)
-			}
-			collect(child)
+	return sparkjson.Describe(t, func(f types.Field, annotations object) {
+		if f.Comment != "" {
+			annotations[annotationComment] = f.Comment
 		}
-	}
-	collect(t)
-	eachField(written, func(field object) {
-		annotate(field, annotationComment, comments[0])
-		comments = comments[1:]
 	})
-	return written
 }
 
 // checkNoLengths fails for a path into a column whose CHAR and VARCHAR are known by their places in it.

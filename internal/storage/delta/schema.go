@@ -13,6 +13,7 @@ import (
 
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/storage/source"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 )
 
@@ -54,7 +55,7 @@ func (m *Metadata) Columns() ([]Column, error) {
 	if err := json.Unmarshal([]byte(m.SchemaString), &schema); err != nil {
 		return nil, fmt.Errorf("its schema is not valid: %w", err)
 	}
-	columns, err := schemaReader{mode: mode}.fields(schema)
+	columns, err := schemaReader{mode: mode}.fields(sparkjson.Fields(schema))
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +86,9 @@ type schemaReader struct {
 	depth int
 }
 
-func (r schemaReader) fields(object map[string]any) ([]Column, error) {
-	listed, _ := object["fields"].([]any)
+func (r schemaReader) fields(listed []sparkjson.Part) ([]Column, error) {
 	columns := make([]Column, len(listed))
-	for i, item := range listed {
-		field, _ := item.(map[string]any)
+	for i, field := range listed {
 		var err error
 		if columns[i], err = r.field(field); err != nil {
 			return nil, err
@@ -98,16 +97,14 @@ func (r schemaReader) fields(object map[string]any) ([]Column, error) {
 	return columns, nil
 }
 
-func (r schemaReader) field(field map[string]any) (c Column, err error) {
-	c.Name, _ = field["name"].(string)
-	c.NotNull = field["nullable"] == false
-	c.Annotations, _ = field["metadata"].(map[string]any)
+func (r schemaReader) field(field sparkjson.Part) (c Column, err error) {
+	c.Name, c.NotNull, c.Annotations = field.Name, field.NotNull, field.Metadata
 	c.Comment, _ = c.Annotations[annotationComment].(string)
 	c.Default, _ = c.Annotations[annotationDefault].(string)
-	if c.Annotations["__COLLATIONS"] != nil {
+	if c.Annotations[sparkjson.CollationsKey] != nil {
 		return c, sqlerr.Unsupported("collations, as on the column `%s`", c.Name)
 	}
-	if err := r.dataType(&c, field["type"]); err != nil {
+	if err := r.dataType(&c, field.Type); err != nil {
 		return c, err
 	}
 	if declared, ok := c.Annotations[annotationDeclared].(string); ok {
@@ -132,30 +129,32 @@ func (r schemaReader) dataType(c *Column, written any) (err error) {
 	if r.depth > maxSchemaDepth {
 		return sqlerr.Unsupported("a Delta table with types nested more than %d deep", maxSchemaDepth)
 	}
-	object, _ := written.(map[string]any)
-	part := func(typeKey, nullKey string) *types.Type {
-		inner := Column{Field: types.Field{NotNull: object[nullKey] == false}}
-		err = cmp.Or(err, r.dataType(&inner, object[typeKey]))
+	if described, _ := written.(object); described["type"] == "udt" {
+		return r.dataType(c, described["sqlType"])
+	}
+	part := func(p sparkjson.Part) *types.Type {
+		inner := Column{Field: types.Field{NotNull: p.NotNull}}
+		err = cmp.Or(err, r.dataType(&inner, p.Type))
 		c.Parts = append(c.Parts, inner)
 		return inner.Type
 	}
-	switch object["type"] {
-	case "array":
-		c.Type = types.ArrayOf(part("elementType", "containsNull"))
-	case "map":
-		c.Type = types.MapOf(part("keyType", ""), part("valueType", "valueContainsNull"))
-	case "struct":
-		c.Parts, err = r.fields(object)
+	switch kind, parts := sparkjson.Parts(written); kind {
+	case types.KindArray:
+		c.Type = types.ArrayOf(part(parts[0]))
+	case types.KindMap:
+		c.Type = types.MapOf(part(parts[0]), part(parts[1]))
+	case types.KindStruct:
+		c.Parts, err = r.fields(parts)
 		c.Type = types.StructOf(fieldsOf(c.Parts)...)
 		for i := range c.Type.Fields {
 			c.Type.Fields[i].NotNull = false // a file that lacks the field gives NULL all the same
 			c.Type.Fields[i].Declared = nil
 		}
-	case "udt":
-		return r.dataType(c, object["sqlType"])
 	default:
 		name, _ := written.(string)
-		c.Type, err = primitive(name)
+		if c.Type = sparkjson.Named(name); c.Type == nil {
+			return sqlerr.Unsupported("the type %q in a Delta table", name)
+		}
 	}
 	for _, inner := range c.Parts {
 		c.Physical.Children = append(c.Physical.Children, inner.Physical)
@@ -207,24 +206,6 @@ func eachColumn(columns []Column, visit func(Column)) {
 		visit(c)
 		eachColumn(c.Parts, visit)
 	}
-}
-
-var primitives = map[string]*types.Type{
-	"boolean": types.Boolean, "byte": types.TinyInt, "short": types.SmallInt, "integer": types.Int, "long": types.BigInt,
-	"float": types.Float, "double": types.Double, "string": types.String, "binary": types.Binary,
-	"date": types.Date, "timestamp": types.Timestamp, "timestamp_ntz": types.TimestampNTZ, "void": types.Null, "variant": types.Variant,
-}
-
-func primitive(name string) (*types.Type, error) {
-	if t := cmp.Or(primitives[name], types.IntervalNamed(name)); t != nil {
-		return t, nil
-	}
-	var precision, scale int
-	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
-	if err != nil || precision < 1 || precision > types.MaxPrecision || scale < 0 || scale > precision {
-		return nil, sqlerr.Unsupported("the type %q in a Delta table", name)
-	}
-	return types.Decimal(precision, scale), nil
 }
 
 // ClusteringColumns returns those of CLUSTER BY, with dots before the fields of a struct.

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/gsql/gsql/internal/storage/source"
+	"github.com/gsql/gsql/internal/value/sparkjson"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 )
@@ -48,7 +49,7 @@ func NewWriter(w io.Writer, fields []types.Field, o source.Options) (source.Writ
 	if err != nil {
 		return nil, err
 	}
-	sparkSchema, err := json.Marshal(SparkJSON(row))
+	sparkSchema, err := json.Marshal(sparkjson.Describe(row, nil))
 	if err != nil {
 		return nil, err
 	}
