@@ -13,14 +13,19 @@ import (
 
 const subcommands, shells = "check sizes submit serve", "bash zsh fish"
 
+// bashCompletion gets --format=j as three words from bash, and as one from zsh.
 const bashCompletion = `_gsql() {
-	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} choices=
+	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} choices= prefix=
+	if [[ $word == --*=* ]]; then before=${word%%%%=*} prefix=${word%%%%=*}= word=${word#*=}
+	elif [[ $word == "=" ]]; then word=
+	elif [[ $before == "=" ]]; then before=${COMP_WORDS[COMP_CWORD-2]}
+	fi
 	if [[ $before == --format ]]; then choices='%s'
 	elif [[ $before == --completion ]]; then choices='%s'
 	elif [[ $word == -* ]]; then choices='%s'
 	elif [[ $COMP_CWORD == 1 && $word ]]; then choices='%s'
 	fi
-	COMPREPLY=($(compgen -W "$choices" -- "$word"))
+	COMPREPLY=($(compgen -P "$prefix" -W "$choices" -- "$word"))
 }
 complete -o default -F _gsql gsql
 `

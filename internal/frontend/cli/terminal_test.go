@@ -267,6 +267,7 @@ func TestBashCompletesFlags(t *testing.T) {
 	check(t, err)
 	for words, want := range map[string]string{
 		"--mem": "--memory-limit", "--format j": "jsonl", "--completion z": "zsh", "su": "submit", "check su": "",
+		"--format = j": "jsonl", "--completion =": "bash zsh fish", "--format=j": "--format=jsonl",
 	} {
 		ask := "COMP_WORDS=(gsql " + words + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gsql; echo ${COMPREPLY[*]}"
 		got, err := exec.CommandContext(t.Context(), "bash", "-c", script+ask).Output()
