@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/session/command"
+	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
@@ -110,6 +111,7 @@ func logicalTree(q *logical.Query, estimator *optimizer.Estimator, printer expr.
 			estimate := estimator.Estimate(n)
 			op.Detail += fmt.Sprintf(", Statistics(sizeInBytes=%s, rowCount=%.0f, %s)",
 				units.Bytes(estimate.Rows*estimator.Width(logical.Output(n))), estimate.Rows, estimate.Origin)
+			op.Detail += fileBytes(n)
 		}
 		return op
 	}
@@ -121,4 +123,14 @@ func logicalTree(q *logical.Query, estimator *optimizer.Estimator, printer expr.
 		}
 	}
 	return report.Tree(roots, (*report.Operator).Line)
+}
+
+// fileBytes gives a scan the size of all its table's files. Spark's sizeInBytes is that, where gsql's is of the rows in memory.
+func fileBytes(n logical.Node) string {
+	if scan, ok := n.(*logical.Scan); ok {
+		if stored, ok := scan.Table.(source.Stored); ok {
+			return fmt.Sprintf(", tableFileBytes=%d", stored.FileBytes(nil))
+		}
+	}
+	return ""
 }

@@ -23,8 +23,8 @@ var updatePlans = flag.Bool("update", false, "rewrite the golden plans in testda
 // A golden file is a script in which each statement's output follows it, on lines with this mark.
 const outputMark = "--|"
 
-// noise matches the figures that depend on the clock or on the layout of buffers. "0 B" is kept.
-var noise = regexp.MustCompile(`([Tt]ime: )[\d.]+[mµn]?s|((?:[Pp]eak memory[a-z ]*|exchanged|spilled): )[1-9][\d.]* \w*B`)
+// noise matches the figures that depend on the clock or on the layout of buffers and files. "0 B" is kept.
+var noise = regexp.MustCompile(`([Tt]ime: |FileBytes=)[\d.]+[mµn]?s?|((?:[Pp]eak memory[a-z ]*|exchanged|spilled): )[1-9][\d.]* \w*B`)
 
 func TestPlans(t *testing.T) {
 	for name, memory := range map[string]int64{

@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/frontend/connect"
 	"github.com/gsql/gsql/internal/frontend/remote"
+	"github.com/gsql/gsql/internal/frontend/sizes"
 	"github.com/gsql/gsql/internal/session"
 )
 
@@ -66,6 +67,28 @@ func TestAgainstServe(t *testing.T) {
 	_, err = c.Query(ctx, &sqlerr.Source{Text: "SELECT sum(hash(id)) FROM range(10000000000000)"}, nil)
 	remote.Want(t, "interrupted", errors.Is(err, context.DeadlineExceeded), true)
 	remote.Want(t, "the next statement", remote.Rows(t, remote.MustQuery(t, c, "SELECT 2"))[0], "2")
+}
+
+func TestSizesAreThoseOfTheFiles(t *testing.T) {
+	_, address := startServe(t, "127.0.0.1:0")
+	c := remote.MustDial(t, "sc://"+address+"/;token=t0ken", remote.Options{})
+	cluster := sizes.Cluster(func(_ context.Context, statement string) (table [][]string, _ error) {
+		for _, row := range remote.Rows(t, remote.MustQuery(t, c, statement)) {
+			table = append(table, strings.Split(row, "|"))
+		}
+		return table, nil
+	})
+	for name, layout := range map[string]string{"plain": "parquet", "split": "parquet PARTITIONED BY (p)", "logged": "delta", "rows": "csv"} {
+		remote.MustQuery(t, c, "CREATE TABLE "+name+" USING "+layout+" AS SELECT id, nullif(id % 3, 0) AS p FROM range(10000)")
+		files := "SELECT sum(file_size) FROM (SELECT DISTINCT _metadata.file_path, _metadata.file_size FROM " + name + ")"
+		want := "totalSize' = '" + remote.Rows(t, remote.MustQuery(t, c, files))[0] + "'"
+		for _, before := range []string{"REFRESH TABLE " + name, "ANALYZE TABLE " + name + " COMPUTE STATISTICS"} {
+			remote.MustQuery(t, c, before)
+			script, err := cluster.Sizes(t.Context(), []string{name})
+			remote.Want(t, "error", err, nil)
+			remote.WantIn(t, script, want)
+		}
+	}
 }
 
 func TestRestartedServerIsFoundAtOnce(t *testing.T) {

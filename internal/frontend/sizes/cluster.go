@@ -115,6 +115,10 @@ func (c Cluster) estimate(ctx context.Context, quoted string, t *table) error {
 	if err != nil || len(plan) == 0 {
 		return err
 	}
+	if size := regexp.MustCompile(`(?m)tableFileBytes=(\d+)$`).FindStringSubmatch(plan[0][0]); size != nil {
+		t.declare(catalog.BytesProperty, size[1]) // from gsql serve, whose sizeInBytes is that of the rows in memory
+		return nil
+	}
 	if size := regexp.MustCompile(`sizeInBytes=([\d.]+ [KMGTP]?i?B)`).FindStringSubmatch(plan[0][0]); size != nil {
 		bytes, err := humanize.ParseBytes(size[1])
 		t.declare(catalog.BytesProperty, fmt.Sprint(bytes))

@@ -37,8 +37,8 @@ EXPLAIN COST SELECT * FROM revenue;
 --| == Optimized Logical Plan ==
 --| Aggregate keys=[name], functions=[sum(amount)], Statistics(sizeInBytes=2 KiB, rowCount=100, estimated)
 --| +- Join Inner, (store = store), Statistics(sizeInBytes=32 KiB, rowCount=1010, estimated)
---|    :- Scan parquet sales [store, amount] PushedFilters: [(amount < 100), isnotnull(store)], Statistics(sizeInBytes=12 KiB, rowCount=1010, estimated)
---|    +- Scan parquet stores [store, name] PushedFilters: [isnotnull(store)], Statistics(sizeInBytes=2 KiB, rowCount=100, from the file)
+--|    :- Scan parquet sales [store, amount] PushedFilters: [(amount < 100), isnotnull(store)], Statistics(sizeInBytes=12 KiB, rowCount=1010, estimated), tableFileBytes=#
+--|    +- Scan parquet stores [store, name] PushedFilters: [isnotnull(store)], Statistics(sizeInBytes=2 KiB, rowCount=100, from the file), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| HashAggregate keys=[name], functions=[sum(amount)] {100 rows, 2 KiB, estimated}

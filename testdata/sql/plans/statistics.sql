@@ -45,13 +45,13 @@ EXPLAIN SELECT amount, name FROM sales t JOIN stores s USING (store);
 ANALYZE TABLE sales COMPUTE STATISTICS FOR COLUMNS store;
 EXPLAIN COST SELECT id FROM sales WHERE store = 0;
 --| == Optimized Logical Plan ==
---| Scan parquet sales [id, store] PushedFilters: [(store = 0)], Statistics(sizeInBytes=79 KiB, rowCount=5050, estimated)
+--| Scan parquet sales [id, store] PushedFilters: [(store = 0)], Statistics(sizeInBytes=79 KiB, rowCount=5050, estimated), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet sales [id, store] PushedFilters: [(store = 0)] {5,050 rows, 39 KiB, estimated}
 EXPLAIN COST SELECT id FROM sales WHERE store = 77;
 --| == Optimized Logical Plan ==
---| Scan parquet sales [id, store] PushedFilters: [(store = 77)], Statistics(sizeInBytes=799 B, rowCount=50, estimated)
+--| Scan parquet sales [id, store] PushedFilters: [(store = 77)], Statistics(sizeInBytes=799 B, rowCount=50, estimated), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet sales [id, store] PushedFilters: [(store = 77)] {50 rows, 399 B, estimated}
@@ -59,14 +59,14 @@ EXPLAIN COST SELECT id FROM sales WHERE store = 77;
 -- Once the files change, those statistics are not used.
 EXPLAIN COST SELECT id FROM sales;
 --| == Optimized Logical Plan ==
---| Scan parquet sales [id], Statistics(sizeInBytes=78 KiB, rowCount=10000, from ANALYZE)
+--| Scan parquet sales [id], Statistics(sizeInBytes=78 KiB, rowCount=10000, from ANALYZE), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet sales [id] {10,000 rows, 78 KiB, from ANALYZE}
 INSERT INTO sales VALUES (10000, 1, 1, 'new');
 EXPLAIN COST SELECT id FROM sales;
 --| == Optimized Logical Plan ==
---| Scan parquet sales [id], Statistics(sizeInBytes=78 KiB, rowCount=10001, from the file)
+--| Scan parquet sales [id], Statistics(sizeInBytes=78 KiB, rowCount=10001, from the file), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet sales [id] {10,001 rows, 78 KiB, from the file}
@@ -77,14 +77,14 @@ ANALYZE TABLE sevens COMPUTE STATISTICS;
 EXPLAIN COST SELECT * FROM sevens;
 --| == Optimized Logical Plan ==
 --| Counted rows=1, Statistics(sizeInBytes=20 B, rowCount=1, from ANALYZE)
---| +- Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'], Statistics(sizeInBytes=202 B, rowCount=10, estimated)
+--| +- Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'], Statistics(sizeInBytes=202 B, rowCount=10, estimated), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'] {1 row, 8 B, from ANALYZE}
 INSERT INTO stores VALUES (177, 'Store 177', 1);
 EXPLAIN COST SELECT * FROM sevens;
 --| == Optimized Logical Plan ==
---| Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'], Statistics(sizeInBytes=207 B, rowCount=10, estimated)
+--| Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'], Statistics(sizeInBytes=207 B, rowCount=10, estimated), tableFileBytes=#
 --|
 --| == Physical Plan ==
 --| Scan parquet stores [store, name] PushedFilters: [reverse(name) LIKE '77%'] {10 rows, 80 B, estimated}
