@@ -39,18 +39,22 @@ func (r *repeatWalker) walk(n logical.Node, counted bool) logical.Node {
 		n = join
 	}
 	r.used.AddUsed(exprs...)
+	var read expr.Set // of the inputs' columns, before those that only the nodes below use are added
 	if mayChange && join.Kind.IsTest() {
-		n = r.groupSides(join, counted)
+		read = expr.SetOf(r.used.Keep(append(logical.Output(join.Inputs[logical.Left]), logical.Output(join.Inputs[logical.Right])...)))
 	}
-	_, isShared := n.(*logical.Shared)
 	for _, index := range logical.SubplansReadBy(n) {
-		r.counted[index] = r.counted[index] || counted || !isShared
+		r.counted[index] = r.counted[index] || counted || !isShared(n)
 	}
 	position := 0
-	return logical.MapInputs(n, func(input logical.Node) logical.Node {
+	walked := logical.MapInputs(n, func(input logical.Node) logical.Node {
 		position++
 		return r.walk(input, isVolatile || countsInput(n, position-1, counted))
 	})
+	if len(read) == 0 {
+		return walked
+	}
+	return r.groupSides(walked.(*logical.Join), read, counted) // last, as the inputs may have lost their repeats by now
 }
 
 // countsInput reports whether the repeats of a row of one of n's inputs matter, given whether those of n's own rows do.
@@ -93,20 +97,34 @@ func (r *repeatWalker) asSemiJoin(join *logical.Join) *logical.Join {
 }
 
 // groupSides has a join that tests for a match meet each row once, where the rows repeat a lot.
-func (r *repeatWalker) groupSides(join *logical.Join, counted bool) *logical.Join {
+func (r *repeatWalker) groupSides(join *logical.Join, read expr.Set, counted bool) *logical.Join {
 	const fewestRepeats = 16
 	grouped := *join
 	for side, input := range join.Inputs {
-		if countsInput(join, side, counted) || r.rows(input) < fewestSparedRows {
+		if countsInput(join, side, counted) || r.rows(input) < fewestSparedRows || r.isBetterFiltered(join, logical.Side(side)) {
 			continue
 		}
-		distinct := logical.Distinct(input, r.used.Keep(logical.Output(input)))
+		distinct := logical.Distinct(input, read.Keep(logical.Output(input)))
 		canGroup := len(distinct.Keys) > 0 && !slices.ContainsFunc(distinct.Keys, losesByGrouping)
 		if canGroup && fewestRepeats*r.rows(distinct) <= r.rows(input) {
 			grouped.Inputs[side] = distinct
 		}
 	}
 	return &grouped
+}
+
+// isBetterFiltered holds if the other side is so much smaller that it is built, and its filter spares most of this side's scans.
+// Once grouped, this side might seem the smaller one, and be read in full.
+func (r *repeatWalker) isBetterFiltered(join *logical.Join, side logical.Side) bool {
+	const fewestTimesLarger = 64
+	input := join.Inputs[side]
+	isAlwaysBuilt := join.NullAware && side == logical.Right
+	return !isAlwaysBuilt && !logical.Any(input, isShared) && r.rows(input) >= fewestTimesLarger*r.rows(join.Inputs[side.Other()])
+}
+
+func isShared(n logical.Node) bool {
+	_, ok := n.(*logical.Shared)
+	return ok
 }
 
 func isHinted(join *logical.Join) bool {

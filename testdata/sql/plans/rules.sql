@@ -391,3 +391,31 @@ EXPLAIN SELECT count(*) FROM stays a WHERE room IN (SELECT room FROM stays WHERE
 --|       +- HashAggregate keys=[room], functions=[]
 --|          +- Scan parquet stays [room, n] PushedFilters: [(n > 5), isnotnull(room)]
 --| Rules: [PushFilters PruneColumns AvoidRepeats]
+-- A side that a far smaller one filters stays as it is, except the one that NOT IN must build.
+EXPLAIN SELECT id FROM range(10) WHERE int(id) IN (SELECT room FROM stays);
+--| BroadcastHashJoin [int(CAST(id AS INT))], [stays.room], LeftSemi, BuildRight
+--| :- Project [id, int(CAST(id AS INT))]
+--| :  +- Range start=0, step=1, count=10
+--| +- BroadcastExchange
+--|    +- Scan parquet stays [room] PushedFilters: [isnotnull(room)]
+--| Rules: [PushFilters DropInferredTests PruneColumns]
+EXPLAIN SELECT id FROM range(10) WHERE int(id) NOT IN (SELECT room FROM stays);
+--| BroadcastHashJoin [id], [stays.room], LeftAnti, BuildRight, null-aware
+--| :- Project [id, int(CAST(id AS INT))]
+--| :  +- Range start=0, step=1, count=10
+--| +- BroadcastExchange
+--|    +- HashAggregate keys=[room], functions=[]
+--|       +- Scan parquet stays [room]
+--| Rules: [PruneColumns AvoidRepeats]
+-- So does one whose repeats went with its own join.
+EXPLAIN SELECT a.n FROM stays a JOIN stays b ON a.room = b.room INTERSECT SELECT n FROM stays;
+--| HashAggregate keys=[n], functions=[]
+--| +- BroadcastHashJoin [a.n], [stays.n], LeftSemi, BuildRight
+--|    :- BroadcastHashJoin [a.room], [b.room], LeftSemi, BuildRight
+--|    :  :- Scan parquet stays [room, n] PushedFilters: [isnotnull(room)]
+--|    :  +- BroadcastExchange
+--|    :     +- HashAggregate keys=[room], functions=[]
+--|    :        +- Scan parquet stays [room] PushedFilters: [isnotnull(room)]
+--|    +- BroadcastExchange
+--|       +- Scan parquet stays [n]
+--| Rules: [PushFilters PruneColumns AvoidRepeats]
