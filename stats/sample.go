@@ -18,18 +18,22 @@ const largestSample = 1 << 14
 type Sample struct {
 	of                 *types.Type
 	rows, nulls, bytes float64
-	counts             map[any]float64
+	runs               float64 // of equal values in neighbouring rows
+	counts             map[any]occurrences
 	seen               Range
 }
 
+type occurrences struct{ rows, runs float64 }
+
 // NewSample returns an empty sample of a column of the type.
-func NewSample(t *types.Type) *Sample { return &Sample{of: t, counts: map[any]float64{}} }
+func NewSample(t *types.Type) *Sample { return &Sample{of: t, counts: map[any]occurrences{}} }
 
 // Add takes in the values of v. Nested ones are left out.
 func (s *Sample) Add(v *vector.Vector) {
 	if s.of.IsNested() || !s.of.Orderable() {
 		return
 	}
+	var previous any
 	for i := 0; i < v.Len; i += 1 + v.Len/largestSample {
 		s.rows++
 		value := v.Value(i)
@@ -40,7 +44,11 @@ func (s *Sample) Add(v *vector.Vector) {
 		if text, ok := value.(string); ok {
 			s.bytes += float64(len(text))
 		}
-		s.counts[value]++
+		startsRun := float64(vector.Bit(value != previous))
+		previous = value
+		s.runs += startsRun
+		count := s.counts[value]
+		s.counts[value] = occurrences{rows: count.rows + 1, runs: count.runs + startsRun}
 		if s.seen.Min == nil || vector.CompareValues(value, s.seen.Min) < 0 {
 			s.seen.Min = value
 		}
@@ -59,18 +67,31 @@ func (s *Sample) Column(rows float64) Column {
 	if s.rows >= rows {
 		c.Range = s.seen
 	}
-	once := 0.0
-	for value, n := range s.counts {
-		if n == 1 {
-			once++
-		} else {
-			c.Common = append(c.Common, Frequency{Value: value, Share: n / s.rows})
+	for value, count := range s.counts {
+		if count.rows > 1 {
+			c.Common = append(c.Common, Frequency{Value: value, Share: count.rows / s.rows})
 		}
 	}
 	slices.SortFunc(c.Common, func(a, b Frequency) int {
 		return cmp.Or(cmp.Compare(b.Share, a.Share), vector.CompareValues(a.Value, b.Value))
 	})
 	c.Common = c.Common[:min(len(c.Common), MostCommon)]
-	c.Distinct = DistinctFromSample(float64(len(s.counts)), once, s.rows-s.nulls, rows*(1-c.Nulls))
+	c.Distinct = s.distinct(rows * (1 - c.Nulls))
 	return c
+}
+
+// distinct estimates from runs where there are enough. A sample is of neighbouring rows, so a value
+// that repeats only among them, as an order's number does in its lines, is as rare as one that comes once.
+func (s *Sample) distinct(rows float64) float64 {
+	const fewestRuns = 32
+	var inOneRow, inOneRun float64
+	for _, count := range s.counts {
+		inOneRow += float64(vector.Bit(count.rows == 1))
+		inOneRun += float64(vector.Bit(count.runs == 1))
+	}
+	seen, sampled := float64(len(s.counts)), s.rows-s.nulls
+	if s.runs < fewestRuns {
+		return DistinctFromSample(seen, inOneRow, sampled, rows)
+	}
+	return DistinctFromSample(seen, inOneRun, s.runs, rows*s.runs/sampled)
 }

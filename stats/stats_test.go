@@ -95,3 +95,21 @@ func TestSample(t *testing.T) {
 		t.Errorf("a sample of some rows gave %+v", part)
 	}
 }
+
+func TestSampleOfNeighboursThatRepeat(t *testing.T) {
+	const sampled, rows = 6000, 3e6
+	for want, value := range map[float64]func(row int64) int64{
+		rows / 3: func(row int64) int64 { return row / 3 },
+		50:       func(row int64) int64 { return row / 3 % 50 },
+		2:        func(row int64) int64 { return row / (sampled / 2) },
+	} {
+		v, sample := vector.New(types.BigInt), NewSample(types.BigInt)
+		for row := range int64(sampled) {
+			vector.Append(v, value(row))
+		}
+		sample.Add(v)
+		if got := sample.Column(rows).Distinct; got < 0.99*want || got > 1.01*want {
+			t.Errorf("got %v values, want %v", got, want)
+		}
+	}
+}
