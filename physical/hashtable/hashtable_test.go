@@ -114,6 +114,64 @@ func TestGroupsAgreeWithAMap(t *testing.T) {
 	}
 }
 
+func TestGroupsOfKeysInRuns(t *testing.T) {
+	taken := 0
+	for seed := range uint64(200) {
+		s := newKeySource(seed, 1+int(seed%4))
+		g, known := NewGroups(typesOf(s.dicts), threshold.Lowest()), map[string]uint32{}
+		for batch := range 6 {
+			var rows []uint32
+			for row := range uint32(30) {
+				rows = append(rows, slices.Repeat([]uint32{row}, 1+s.IntN(12))...)
+			}
+			keys := vector.NewBatch(typesOf(s.dicts))
+			keys.Select(&vector.Batch{Columns: s.next(30)}, rows)
+			if s.IntN(2) == 0 {
+				keys = keys.Clone()
+			}
+			keys.Columns[s.IntN(len(keys.Columns))].SetNull(s.IntN(len(rows))) // it cuts a run, and keeps the value beneath
+			g.Frozen = batch >= 4
+			checkAssign(t, g, known, keys.Columns)
+		}
+		taken += len(g.runs.ids)
+	}
+	if taken == 0 {
+		t.Error("no runs were found")
+	}
+}
+
+func TestViewFindsTheGroupsOfAnotherTable(t *testing.T) {
+	check := func(earlier, later []*vector.Vector) {
+		g, known := NewGroups(typesOf(earlier), threshold.Default()), map[string]uint32{}
+		checkAssign(t, g, known, earlier)
+		g.Index()
+		other := NewGroups(typesOf(later), threshold.Default())
+		other.Assign(later, later[0].Len)
+		other.KeepHashes()
+		for group, id := range g.View().AssignFrom(other, vector.Sequence(nil, 0, other.Keys.Len)) {
+			want, ok := known[keyOf(other.Keys.Columns, group)]
+			if !ok {
+				want = NoGroup
+			}
+			if id != want {
+				t.Fatalf("keys %v, group %d: found %d, want %d", typesOf(later), group, id, want)
+			}
+		}
+	}
+	for seed := range uint64(200) {
+		s := newKeySource(seed, 1+int(seed%4))
+		check(s.next(1+s.IntN(200)), s.next(1+s.IntN(200)))
+	}
+	some := [][]uint32{{0}, {1}, {2}, {1, 2}, {2, 1}, {0, 1, 2}}
+	for _, keys := range [][]*vector.Vector{colliding(t, 3), nullAndItsWord()} {
+		for _, earlier := range some {
+			for _, later := range some {
+				check(selected(keys, earlier...), selected(keys, later...))
+			}
+		}
+	}
+}
+
 func TestGroupsOfRisingKeys(t *testing.T) {
 	for _, later := range [][]any{{int64(5), int64(9)}, {int64(2)}, {int64(6), nil}, {int64(7), int64(1), int64(7)}} {
 		g, known := NewGroups([]*types.Type{types.BigInt}, threshold.Default()), map[string]uint32{}
