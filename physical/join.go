@@ -13,6 +13,7 @@ import (
 	"github.com/gsql/gsql/physical/hashtable"
 	"github.com/gsql/gsql/physical/memory"
 	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/stats"
 )
 
 // joinOutcome is what the last run of a join did.
@@ -124,7 +125,11 @@ func (r *joining) collectBuild() (*spool.Spool, error) {
 	keys := side.indexes(r.keys[r.build])
 	var seen atomic.Int64
 	most := r.mostBuildRows(r.build, r.x.Config)
-	rows, err := r.x.collect(r.store, expr.Types(side.columns), false, func(keep consumer) error {
+	rows := r.store.New(expr.Types(side.columns))
+	if r.knowsBuildRows() {
+		rows.Expect(int(side.estimate.Rows))
+	}
+	rows, err := r.x.collect(rows, false, func(keep consumer) error {
 		return r.pull(r.build, func(w *worker, b *vector.Batch) error {
 			if float64(seen.Add(int64(b.Len))) > most && r.swapped == "" {
 				return errWrongSide
@@ -139,6 +144,14 @@ func (r *joining) collectBuild() (*spool.Spool, error) {
 		r.buildRows = rows.Rows
 	}
 	return rows, err
+}
+
+// knowsBuildRows reports whether one large table is to be made of rows whose number no filter will change.
+func (r *joining) knowsBuildRows() bool {
+	side := r.side(r.build)
+	isOneTable := r.Strategy.Provisional || !r.isPartitioned()
+	isUnfiltered := r.swapped == "" && r.x.plan.pipelines[r.id].independent && side.estimate.Origin <= stats.Footer
+	return isOneTable && isUnfiltered && side.bytes >= float64(r.x.Thresholds.ParallelCopyBytes) && side.estimate.Rows < largestTable
 }
 
 // decide settles the algorithm now that the build side's size is known.

@@ -46,7 +46,7 @@ func (r *joining) joinHot(build, probe *spool.Spool) error {
 	}
 	// A last round against no rows gives the probe rows that all the blocks together decide.
 	return r.x.eachChunk(&r.node, probe, func(w *worker, b *vector.Batch) error {
-		none, err := r.newTable(w, build, 0, 0, inline)
+		none, err := r.newTable(w, build, 0, 0, spool.Inline)
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (r *joining) joinHot(build, probe *spool.Spool) error {
 }
 
 func (r *joining) joinBlock(w *worker, build *spool.Spool, from, to int, probe *spool.Spool, shared *sharedMatches) error {
-	t, err := r.newTable(w, build, from, to, inline)
+	t, err := r.newTable(w, build, from, to, spool.Inline)
 	if err != nil {
 		return err
 	}

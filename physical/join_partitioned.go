@@ -105,7 +105,7 @@ func (r *joining) loadWave(builds []*spool.Spool, waiting []int) (tables []*join
 	tables = make([]*joinTable, len(builds))
 	err = r.x.parallel(&r.node, len(wave), func(w *worker, i int) (err error) {
 		r.tasks.add(int(builds[wave[i]].Rows))
-		tables[wave[i]], err = r.newTable(w, builds[wave[i]], 0, builds[wave[i]].Chunks(), inline)
+		tables[wave[i]], err = r.newTable(w, builds[wave[i]], 0, builds[wave[i]].Chunks(), spool.Inline)
 		return err
 	})
 	return tables, later, err
@@ -172,7 +172,7 @@ func (r *joining) joinInBlocks(build, probe *spool.Spool) error {
 		from := bounds[i]
 		tables := make([]*joinTable, 1)
 		err := r.x.serial(&r.node, func(w *worker) (err error) {
-			tables[0], err = r.newTable(w, build, from, to, inline)
+			tables[0], err = r.newTable(w, build, from, to, spool.Inline)
 			return err
 		})
 		if err == nil {

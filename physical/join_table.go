@@ -34,12 +34,6 @@ type joinTable struct {
 	limits   *threshold.Set
 }
 
-func inline(tasks int, run func(int)) {
-	for task := range tasks {
-		run(task)
-	}
-}
-
 // newTable moves chunks [from, to) of a spool into a table. w is nil unless it is called from a worker.
 func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, parallel hashtable.Parallel) (t *joinTable, err error) {
 	t = &joinTable{limits: r.x.Thresholds}
@@ -82,18 +76,19 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 
 func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int, parallel hashtable.Parallel) (*vector.Batch, error) {
 	if source.Bytes < r.x.Thresholds.ParallelCopyBytes {
-		parallel = inline
+		parallel = spool.Inline
 	}
-	rows := source.Reserve(from, to, parallel)
+	rows, err := source.Whole(from, to, parallel)
+	if err != nil {
+		return nil, err
+	}
 	for _, column := range rows.Columns {
-		column.AppendNull()
-		if !r.kind.Preserves(r.probe()) && !column.Type.IsNested() {
-			column.Nulls = column.Nulls[:0] // never read, so it need not slow down the other rows
+		if r.kind.Preserves(r.probe()) {
+			column.SetNull(0)
 		}
 	}
-	rows.Len = 1
-	if err := source.MoveTo(rows, from, to, parallel); err != nil || r.algorithm != optimizer.SortMerge || rows.Len == 1 {
-		return rows, err
+	if r.algorithm != optimizer.SortMerge || rows.Len == 1 {
+		return rows, nil
 	}
 	sorter := r.x.newSorter(sorting.Ascending(keys))
 	sorter.Poll = w.poll

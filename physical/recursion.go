@@ -42,7 +42,7 @@ func (r *recursion) run(x *driver, out consumer) error {
 func (r *recursion) runLevel(
 	x *driver, store *spool.Store, input operator, columns []*expr.Column, total *atomic.Int64, out consumer,
 ) (*spool.Spool, error) {
-	return x.collect(store, expr.Types(columns), false, func(keep consumer) error {
+	return x.collect(store.New(expr.Types(columns)), false, func(keep consumer) error {
 		return x.pull(&r.node, input, picking(x, input.base().indexes(columns), func(w *worker, b *vector.Batch) error {
 			if rows := total.Add(int64(b.Len)); r.from.MaxRows >= 0 && rows >= r.from.MaxRows {
 				return sqlerr.RecursionRowLimitExceeded.At(r.from.Pos, "`%s` has reached the limit of %d rows.", r.from.Name, r.from.MaxRows).

@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/spool"
 )
@@ -9,9 +8,8 @@ import (
 // chunkBatches is the batches in one chunk of a spool.
 const chunkBatches = 2
 
-// collect runs produce, and keeps the rows that it gives to its consumer, in order if that is asked for.
-func (x *driver) collect(store *spool.Store, columns []*types.Type, ordered bool, produce func(consumer) error) (*spool.Spool, error) {
-	rows := store.New(columns)
+// collect runs produce, and keeps what it gives to its consumer in the empty rows, in order if that is asked for.
+func (x *driver) collect(rows *spool.Spool, ordered bool, produce func(consumer) error) (*spool.Spool, error) {
 	writers := newPerWorker(x, func() *spool.Writer { return rows.NewWriter(chunkBatches * x.BatchSize) })
 	keep := func(w *worker, b *vector.Batch) error { return writers.of(w).Write(b) }
 	if ordered {

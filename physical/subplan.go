@@ -56,7 +56,7 @@ func (r *subplanRun) compute(s *subplan) (err error) {
 	if s.name != "" {
 		var store *spool.Store
 		store, r.free = x.newStore(&s.node)
-		r.rows, err = x.collect(store, expr.Types(s.columns), isSorted(s.inputs[0]), func(keep consumer) error { return s.run(x, keep) })
+		r.rows, err = x.collect(store.New(expr.Types(s.columns)), isSorted(s.inputs[0]), func(keep consumer) error { return s.run(x, keep) })
 		return err
 	}
 	r.value = expr.Null(s.columns[0].Of)

@@ -38,7 +38,7 @@ func (op *windowing) fill(x *driver) (result sinkState, err error) {
 	switch n := r.bucketsFor(input.estimate.Rows, input.bytes); {
 	case isSorted(op.inputs[0]) || n == 1 && (len(op.from.Partition) > 0 || len(op.from.Order) == 0):
 		r.buckets = make([]*spool.Spool, 1)
-		r.buckets[0], err = x.collect(r.store, r.types, isSorted(op.inputs[0]), produce)
+		r.buckets[0], err = x.collect(r.store.New(r.types), isSorted(op.inputs[0]), produce)
 	case n == 1:
 		r.sort = newSortJob(x, &op.node, r.store, r.types, sortKeys(&node{columns: op.stored}, op.from.Order))
 		err = r.sort.take(produce)
@@ -172,7 +172,7 @@ type bucketSorter struct {
 
 func (s *bucketSorter) sort(w *worker, bucket *spool.Spool) (*vector.Batch, error) {
 	s.loaded.Reset()
-	if err := bucket.MoveTo(s.loaded, 0, bucket.Chunks(), inline); err != nil {
+	if err := bucket.MoveTo(s.loaded, 0, bucket.Chunks(), spool.Inline); err != nil {
 		return nil, err
 	}
 	s.Poll = w.poll

@@ -18,6 +18,9 @@ type Spool struct {
 	lock   sync.Mutex
 	chunks []chunk
 	data   []int64 // per column, the bytes of Data in all chunks
+
+	expected int           // rows
+	whole    *vector.Batch // has room for them, and holds the chunks that fitted
 }
 
 type chunk struct {
@@ -33,7 +36,7 @@ func (s *Store) New(columns []*types.Type) *Spool {
 }
 
 // Add copies in a flat batch that owns its buffers, as one chunk.
-func (s *Spool) Add(b *vector.Batch) error { return s.add(b, (*vector.Batch).Clone) }
+func (s *Spool) Add(b *vector.Batch) error { return s.add(b, s.keepCopy) }
 
 // AddRows copies in the listed rows of b, as chunks of up to that many rows.
 func (s *Spool) AddRows(b *vector.Batch, rows []uint32, most int) error {
@@ -104,32 +107,15 @@ func (s *Spool) Read(i int, scratch *vector.Batch) (*vector.Batch, error) {
 
 // Drop frees the memory of chunks [from, to), which must not be read again.
 func (s *Spool) Drop(from, to int) {
+	if to-from == len(s.chunks) && s.whole != nil {
+		s.whole = nil
+	}
 	for i := from; i < to; i++ {
 		if c := &s.chunks[i]; c.held != nil {
 			c.held = nil
 			s.store.hold(-c.bytes)
 		}
 	}
-}
-
-// Reserve returns an empty batch with room for chunks [from, to) and one row more.
-// Used memory has to be cleared first, so parallel gets a task for each column.
-func (s *Spool) Reserve(from, to int, parallel func(tasks int, run func(task int))) *vector.Batch {
-	b, rows, bytes := vector.NewBatch(s.Types), 1, int64(0)
-	for _, c := range s.chunks[from:to] {
-		rows += c.rows
-		bytes += c.bytes
-	}
-	parallel(len(b.Columns), func(i int) {
-		column := b.Columns[i]
-		data := int(float64(bytes) / float64(max(s.Bytes, 1)) * float64(s.data[i]))
-		if width := column.Type.Width(); width > 0 {
-			column.Reserve(rows, rows*width)
-		} else {
-			column.Reserve(rows, data+min(data, 256))
-		}
-	})
-	return b
 }
 
 // MoveTo appends chunks [from, to) to b, and drops them. parallel runs tasks, perhaps at the same time.

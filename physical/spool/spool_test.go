@@ -2,11 +2,14 @@ package spool
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"runtime"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
@@ -18,12 +21,6 @@ func newStore(t *testing.T, limit int64) *Store {
 	store := NewStore(memory.NewPool(limit).NewBudget().NewAccount(), t.TempDir())
 	t.Cleanup(store.Close)
 	return store
-}
-
-func inTurn(tasks int, run func(int)) {
-	for task := range tasks {
-		run(task)
-	}
 }
 
 func TestRowsComeBack(t *testing.T) {
@@ -49,10 +46,14 @@ func TestRowsComeBack(t *testing.T) {
 		if held := store.account.Used(); held > store.account.Share() || (limit == 1<<30 && held != s.Bytes) {
 			t.Errorf("seed %d: %d of %d bytes are held under a limit of %d", seed, held, s.Bytes, limit)
 		}
-		got := s.Reserve(0, s.Chunks(), inTurn)
-		err := s.MoveTo(got, 0, s.Chunks(), inTurn)
-		if err != nil || got.Len != want.Len || s.Rows != int64(want.Len) || store.account.Used() != 0 {
-			t.Fatalf("seed %d: %d of %d rows, %d bytes still held, %v", seed, got.Len, want.Len, store.account.Used(), err)
+		whole, err := s.Whole(0, s.Chunks(), Inline)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := vector.NewBatch(columns)
+		got.Slice(whole, 1, whole.Len)
+		if got.Len != want.Len || s.Rows != int64(want.Len) || store.account.Used() != 0 {
+			t.Fatalf("seed %d: %d of %d rows, %d bytes still held", seed, got.Len, want.Len, store.account.Used())
 		}
 		for i := range columns {
 			vectortest.Equal(t, got.Columns[i], want.Columns[i])
@@ -81,10 +82,56 @@ func TestLargeValues(t *testing.T) {
 	if left, err := os.ReadDir(store.dir); runtime.GOOS != "windows" && (err != nil || len(left) > 0) {
 		t.Errorf("the file has a name: %v, %v", left, err)
 	}
-	b := s.Reserve(0, s.Chunks(), inTurn)
-	reserved := b.Size()
-	if err := s.MoveTo(b, 0, s.Chunks(), inTurn); err != nil || b.Size() != reserved || reserved > s.Bytes*11/10 {
-		t.Errorf("%d bytes were reserved for %d, and became %d: %v", reserved, s.Bytes, b.Size(), err)
+	if b, err := s.Whole(0, s.Chunks(), Inline); err != nil || b.Size() > s.Bytes*11/10 {
+		t.Errorf("%d bytes were reserved for %d: %v", b.Size(), s.Bytes, err)
+	}
+}
+
+func TestExpectedRowsAreWholeWhateverComes(t *testing.T) {
+	const writers, each = 4, 500
+	columns := []*types.Type{types.BigInt, types.String}
+	for name, c := range map[string]struct {
+		expected, longest int
+		isCopied          bool
+	}{
+		"as expected": {writers * each, 1, false}, "fewer rows": {2 * writers * each, 1, false},
+		"more rows": {each, 1, true}, "longer text": {writers * each, 9, true},
+	} {
+		row := func(i int) (id int64, text any) {
+			if i%each > 300 && i%7 == 0 {
+				return int64(i), nil
+			}
+			return int64(i), strings.Repeat(fmt.Sprintf("%04d", i), 1+(c.longest-1)*(i%each)/each)
+		}
+		s := newStore(t, 1<<30).New(columns)
+		s.Expect(c.expected)
+		var group errgroup.Group
+		for writer := range writers {
+			group.Go(func() (err error) {
+				w := s.NewWriter(10)
+				for i := writer * each; i < (writer+1)*each && err == nil; i++ {
+					id, text := row(i)
+					err = w.Write(&vector.Batch{Columns: []*vector.Vector{vector.Of(columns[0], id), vector.Of(columns[1], text)}, Len: 1})
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		reserved := s.whole
+		got, err := s.Whole(0, s.Chunks(), Inline)
+		if err != nil || got.Len != 1+writers*each || (got != reserved) != c.isCopied {
+			t.Fatalf("%s: %d rows, copied: %t, %v", name, got.Len, got != reserved, err)
+		}
+		seen := map[int64]bool{}
+		for i := 1; i < got.Len; i++ {
+			id := got.Columns[0].Value(i).(int64)
+			if _, want := row(int(id)); seen[id] || got.Columns[1].Value(i) != want {
+				t.Fatalf("%s: row %d has %v, or came twice", name, id, got.Columns[1].Value(i))
+			}
+			seen[id] = true
+		}
 	}
 }
 

@@ -19,9 +19,10 @@ func (v *Vector) AppendLater(parts []*Vector) (tasks []func()) {
 	if width := v.Type.Width(); width > 0 {
 		size = v.Len * width
 	}
+	room := new(Vector) // v as this call leaves it, since another may follow before the tasks have run
 	for _, part := range parts {
 		row, at := v.Len, size
-		tasks = append(tasks, func() { v.place(part, row, at) })
+		tasks = append(tasks, func() { room.place(part, row, at) })
 		v.Len += part.Len
 		size += len(part.content())
 	}
@@ -33,6 +34,7 @@ func (v *Vector) AppendLater(parts []*Vector) (tasks []func()) {
 	if v.HasNulls() || slices.ContainsFunc(parts, (*Vector).HasNulls) {
 		v.Nulls = Extended(v.Nulls, v.Len)
 	}
+	*room = *v
 	return tasks
 }
 
