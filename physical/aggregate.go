@@ -69,23 +69,35 @@ func (a *aggregate) fill(x *driver) (result sinkState, err error) {
 		r.args = append(r.args, caseAsFilter(m.Call, args))
 	}
 	overflow, spilled := r.newOverflow(0)
-	tables := newPerWorker(x, func() *groupTable { return r.newTable(overflow) })
-	take := func(w *worker, b *vector.Batch) error { return tables.of(w).add(w, b) }
-	if a.ordered {
-		take = inOrder(x, func(w *worker, b *vector.Batch) error { return tables.at(0).add(w, b) })
+	fill := r.fillByWorker
+	if a.showsPartitions(&x.Config) {
+		fill = r.fillByPartition
 	}
-	if err := x.pull(&a.node, a.inputs[0], take); err != nil {
+	if r.tables, err = fill(overflow); err != nil {
 		return nil, err
 	}
-	if len(a.keys) == 0 {
-		tables.at(0)
-	}
-	r.tables = tables.made()
 	if r.total != nil {
 		r.tables = slices.Insert(r.tables, 0, r.total)
 	}
 	r.spilled = spilled
 	return r, nil
+}
+
+func mindsOrder(m logical.AggregateCall) bool { return m.Call.Has(function.OrderSensitive) }
+
+func (r *aggregation) fillByWorker(overflow *exchange) ([]*groupTable, error) {
+	tables := newPerWorker(r.x, func() *groupTable { return r.newTable(overflow) })
+	take := func(w *worker, b *vector.Batch) error { return tables.of(w).add(w, b) }
+	if r.ordered {
+		take = inOrder(r.x, func(w *worker, b *vector.Batch) error { return tables.at(0).add(w, b) })
+	}
+	if err := r.x.pull(&r.node, r.inputs[0], take); err != nil {
+		return nil, err
+	}
+	if len(r.keys) == 0 {
+		tables.at(0)
+	}
+	return tables.made(), nil
 }
 
 // caseAsFilter makes sum(CASE WHEN c THEN x END) read only the rows where c holds, as the others give NULL and are skipped.

@@ -30,6 +30,7 @@ type Config struct {
 	BroadcastThreshold int64
 	Adaptive           bool
 	Partitions         int  // 0 lets the data decide
+	LocalPartitions    int  // that Spark would make of the rows that a query holds
 	Measure            bool // time each operator, and sample join keys
 }
 

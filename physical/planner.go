@@ -8,7 +8,6 @@ import (
 	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/expr/eval"
-	"github.com/gsql/gsql/internal/function"
 	"github.com/gsql/gsql/internal/storage/source"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
@@ -149,7 +148,7 @@ func (p *planner) operator(base node) operator {
 	case *logical.Generate:
 		return newGenerate(base, n)
 	case *logical.Aggregate:
-		minds := slices.ContainsFunc(n.Calls, func(c logical.AggregateCall) bool { return c.Call.Has(function.OrderSensitive) })
+		minds := slices.ContainsFunc(n.Calls, mindsOrder)
 		return &aggregate{node: base, keys: n.Keys, calls: n.Calls, ordered: minds && isSorted(base.inputs[0])}
 	case *logical.Sort:
 		return &sorter{node: base, keys: n.Keys, count: logical.NoLimit}

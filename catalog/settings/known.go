@@ -19,6 +19,7 @@ const (
 	keyAdaptive         = sqlPrefix + "adaptive.enabled"
 	keyAdaptiveSize     = sqlPrefix + "adaptive.autoBroadcastJoinThreshold"
 	keyPreferSortMerge  = sqlPrefix + "join.preferSortMergeJoin"
+	keyLeafPartitions   = sqlPrefix + "leafNodeDefaultParallelism"
 	keyPartitions       = sqlPrefix + "shuffle.partitions"
 	keyRecursion        = sqlPrefix + "cteRecursionLevelLimit"
 	keyRecursionRows    = sqlPrefix + "cteRecursionRowLimit"
@@ -74,6 +75,7 @@ var obeyed = map[string]setting{
 	keyAdaptiveSize:    {"", checkSize, "For forecasts: the threshold for a side whose size Spark has measured, if it differs."},
 	keyPreferSortMerge: {"true", oneOf("true", "false"), "For forecasts: whether Spark sorts and merges where it could hash a shuffled side."},
 	keyPartitions:      {"200", between(1, maxShufflePartitions), "The partitions of an exchange. Unless it is set they follow the data."},
+	keyLeafPartitions:  {"1", between(1, maxShufflePartitions), "The partitions that Spark would make of range() and of local rows."},
 	keyRecursionRows:   {"1000000", between(-1, 1<<31-1), "The rows at which a recursive CTE fails; -1 for no limit."},
 	keyRecursion:       {"100", between(-1, 1<<31-1), "The most rounds of a recursive CTE; -1 for any number."},
 	keyInferPartitions: {"true", oneOf("true", "false"), "Whether partition folders give typed columns or strings."},

@@ -181,6 +181,9 @@ func (s *Settings) ShufflePartitions() int {
 	return s.number(keyPartitions)
 }
 
+// LeafPartitions returns the number of partitions of a range that names none, and of local rows.
+func (s *Settings) LeafPartitions() int { return s.number(keyLeafPartitions) }
+
 // DoubleQuotedNames reports whether "text" is a name.
 func (s *Settings) DoubleQuotedNames() bool { return s.flag(keyDoubleQuotes) && s.flag(keyANSI) }
 

@@ -146,7 +146,7 @@ func (s *Session) Config(measure bool) physical.Config {
 	return physical.Config{
 		Threads: o.Pool.threads, Memory: o.Pool.memory, BatchSize: o.BatchSize, TempDir: o.TempDir, Measure: measure || o.Measure,
 		Zone: settings.Zone(), BroadcastThreshold: settings.BroadcastThreshold(),
-		Adaptive: settings.Adaptive(), Partitions: settings.ShufflePartitions(),
+		Adaptive: settings.Adaptive(), Partitions: settings.ShufflePartitions(), LocalPartitions: settings.LeafPartitions(),
 		Thresholds: o.Thresholds,
 	}
 }

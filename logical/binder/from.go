@@ -189,6 +189,8 @@ func (b *binder) bindRange(call *sql.Call, s *scope) *relation {
 	}
 	if len(call.Args) == 4 {
 		b.splitRange(node, args[3], call.Pos)
+	} else if count := b.catalog.Settings().LeafPartitions(); count > 1 {
+		b.splitRange(node, int64(count), call.Pos)
 	}
 	result := newRelation(node, []*expr.Column{node.Column})
 	result.label.Name = "range"

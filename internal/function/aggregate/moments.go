@@ -39,13 +39,12 @@ func (s moments) plus(t moments) moments {
 	}
 	n, delta := s.n+t.n, t.mean-s.mean
 	step := delta / n
-	spread := delta * step * s.n * t.n
-	return moments{
+	return moments{ // in Spark's order too
 		n:    n,
 		mean: s.mean + step*t.n,
-		m2:   s.m2 + t.m2 + spread,
-		m3:   s.m3 + t.m3 + spread*step*(s.n-t.n) + 3*step*(s.n*t.m2-t.n*s.m2),
-		m4: s.m4 + t.m4 + spread*step*step*(s.n*s.n-s.n*t.n+t.n*t.n) +
+		m2:   s.m2 + t.m2 + delta*step*s.n*t.n,
+		m3:   s.m3 + t.m3 + step*step*delta*s.n*t.n*(s.n-t.n) + 3*step*(s.n*t.m2-t.n*s.m2),
+		m4: s.m4 + t.m4 + step*step*step*delta*s.n*t.n*(s.n*s.n-s.n*t.n+t.n*t.n) +
 			6*step*step*(s.n*s.n*t.m2+t.n*t.n*s.m2) + 4*step*(s.n*t.m3-t.n*s.m3),
 	}
 }
