@@ -14,7 +14,7 @@ import (
 )
 
 // aggregate groups rows. Each worker fills a table of its own, and the tables
-// are then merged a partition at a time. A table that outgrows its memory is
+// are then merged, by lookup or a partition at a time. A table that outgrows its memory is
 // frozen: it still takes the rows of its groups, and the others are spilled by
 // partition, as they came, for the merge to take in. If its states go on growing,
 // it is sealed, and takes no rows at all.

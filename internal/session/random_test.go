@@ -305,6 +305,32 @@ func TestRandomGroupsAndSorts(t *testing.T) {
 	})
 }
 
+// Every worker's table has groups that others have too, between groups of its own.
+func TestGroupsThatOnlySomeWorkersHave(t *testing.T) {
+	const rows, shared = 20_000, 500
+	ids := map[int][]int{}
+	for id := range rows {
+		key := []int{id * 7 % shared, 2*rows - id}[id%2]
+		ids[key] = append(ids[key], id)
+	}
+	var want []row
+	for key, own := range ids {
+		sum := 0
+		for _, id := range own {
+			sum += id
+		}
+		want = append(want, row{key, len(own), sum, own[len(own)-1], len(own)})
+	}
+	limits := threshold.Default()
+	limits.LookedUpGroups = 1
+	s := newSession(t, Options{Threads: 3, BatchSize: 16, MemoryLimit: plentyOfMemory, Thresholds: limits})
+	from := fmt.Sprintf("(SELECT id, if(id %% 2 = 0, id * 7 %% %d, %d - id) AS k FROM range(%d))", shared, 2*rows, rows)
+	const results = "max(k), count(*), int(sum(double(id))), int(max_by(string(id), id)), size(collect_list(id))"
+	for _, form := range keyForms[1:] {
+		wantRows(t, s, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", results, from, fmt.Sprintf(form, "k")), want, false)
+	}
+}
+
 type row2 [2]int
 
 // naiveWindows computes, for row i of a sorted partition, the functions of TestRandomWindows.
