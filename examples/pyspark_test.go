@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,8 +47,29 @@ func absolute(t *testing.T, pattern string) []string {
 	return paths
 }
 
+func recorded(t *testing.T, name string) string {
+	text, err := os.ReadFile("../testdata/pyspark/" + name + ".out")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// differingLines returns gsql's output, once it is clear that each line gives another answer than Spark's to the same case.
+func differingLines(t *testing.T, spark, gsql string) string {
+	differs := func(a, b string) bool {
+		name, _, _ := strings.Cut(a, ": ")
+		return a != b && strings.HasPrefix(b, name+": ")
+	}
+	if !slices.EqualFunc(slices.Collect(strings.Lines(spark)), slices.Collect(strings.Lines(gsql)), differs) {
+		t.Errorf("want the same cases, each with two answers\nSpark:\n%s\ngsql:\n%s", spark, gsql)
+	}
+	return gsql
+}
+
 // The outputs are real Spark's, from scripts/record_pyspark.py.
 // Only the plans differ, so of a program that prints any the tables are compared.
+// The program of known differences has an output of its own for gsql.
 func TestProgramsPrintWhatTheyDoOnSpark(t *testing.T) {
 	submit := submitter(t)
 	tableLine := regexp.MustCompile(`(?m)^(\+[-+]+|\|.*\|)$`)
@@ -55,12 +77,11 @@ func TestProgramsPrintWhatTheyDoOnSpark(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(program), ".py")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			recorded, err := os.ReadFile("../testdata/pyspark/" + name + ".out")
-			if err != nil {
-				t.Fatal(err)
+			want, args := recorded(t, name), []string{"--strict-hints", program}
+			if name == "differences" {
+				want, args = differingLines(t, want, recorded(t, name+".gsql")), []string{program}
 			}
-			want := string(recorded)
-			got, stderr, status := submit(t, "--strict-hints", program)
+			got, stderr, status := submit(t, args...)
 			if strings.Contains(want, "== Physical Plan ==") {
 				got, want = strings.Join(tableLine.FindAllString(got, -1), "\n"), strings.Join(tableLine.FindAllString(want, -1), "\n")
 			}
@@ -176,6 +197,7 @@ print(sorted(map(tuple, spark.table("t").collect())))
 }
 
 // As for TestMergeInto, the rows and counts are worked out from the statements.
+// docs/spark.md: return a row of counts
 func TestChangesOfTables(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "changes.py")
 	err := os.WriteFile(program, []byte(`from pyspark.sql import SparkSession, functions as F

@@ -12,8 +12,14 @@ import (
 
 // TestDifferences keeps the list of known differences true: gsql runs what Spark fails on, or else does what the case says.
 func TestDifferences(t *testing.T) {
+	for _, file := range []string{"differences.txt", "hive/differences.txt"} {
+		t.Run(file, func(t *testing.T) { checkDifferences(t, file) })
+	}
+}
+
+func checkDifferences(t *testing.T, file string) {
 	s := newSession(t, variants["default"])
-	for _, c := range readSuite(t, "differences.txt") {
+	for _, c := range readSuite(t, file) {
 		if c.Kind == "statement" {
 			mustRun(t, s, c.SQL)
 			continue

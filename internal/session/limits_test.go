@@ -117,6 +117,7 @@ func TestRunningListsAreComputedAFewRowsAtATime(t *testing.T) {
 	}
 }
 
+// docs/spark.md: A broadcast that is too large
 func TestOversizedBroadcastWarns(t *testing.T) {
 	s := newSession(t, Options{Threads: 2, MemoryLimit: 2 << 20})
 	warnings := mustRun(t, s, spillingQueries["broadcast"].query).statement.Warnings()

@@ -3,6 +3,7 @@ from pyspark.sql import functions as F
 
 spark = SparkSession.builder.master("local[1]").getOrCreate()
 rows = spark.range(50)
+# docs/spark.md: Random values
 for df in (
     rows.withColumn("a", F.expr("uuid()")).withColumn("b", F.expr("uuid()")),
     rows.selectExpr("id", "rand() AS a", "rand() AS b"),

@@ -47,6 +47,7 @@ func openSmall() (*session.Session, *session.Pool) {
 	return session.New(session.Options{Warehouse: "warehouse", TempDir: ".", Pool: pool}), pool
 }
 
+// docs/spark.md: Computed rows do go to disk
 func TestComputedRowsThatDoNotFitSpill(t *testing.T) {
 	t.Chdir(t.TempDir())
 	s, pool := openSmall()
@@ -76,6 +77,7 @@ func TestComputedRowsThatDoNotFitSpill(t *testing.T) {
 	}
 }
 
+// docs/spark.md: A cached table that outgrows memory
 func TestATableThatDoesNotFitComesFromTheSameFilesOrFails(t *testing.T) {
 	t.Chdir(t.TempDir())
 	s, pool := openSmall()

@@ -36,6 +36,7 @@ func TestMergeClauses(t *testing.T) {
 	}
 }
 
+// docs/spark.md: return a row of counts
 func TestUpdateAndDelete(t *testing.T) {
 	t.Chdir(t.TempDir())
 	expect(t, open(false),
@@ -44,6 +45,7 @@ func TestUpdateAndDelete(t *testing.T) {
 			"UPDATE t x SET id = old, old = x.id, x.s.b.day = '2024-01-31' WHERE id IN (SELECT 2);"+
 			"SELECT id, old, s.a, string(s.b.day) FROM t WHERE s IS NOT NULL", "20,2,<nil>,2024-01-31",
 		"WITH t AS (SELECT 1 k) DELETE FROM t WHERE EXISTS (SELECT * FROM t WHERE k = id); SELECT sum(id) FROM t", "23",
+		"UPDATE t SET old = old", "",
 		"UPDATE t SET id = 'x'", "CAST_INVALID_INPUT",
 		"UPDATE t SET id.x = 1", "DELTA_UNSUPPORTED_FIELD_UPDATE_NON_STRUCT",
 		"UPDATE t SET id = max(id)", "UNSUPPORTED_EXPR_FOR_OPERATOR",

@@ -18,6 +18,7 @@ func writeFile(t *testing.T, path, text string) {
 }
 
 // Spark passes over the first two, which Hive obeys, and refuses the others.
+// docs/spark.md: `EXTERNAL` without a `LOCATION`
 func TestHiveClausesBeyondSpark(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "text/a", "title\r\nid,name\r\n1,nil\r\n2,\\N")
