@@ -10,8 +10,8 @@ import (
 const (
 	// regionBits is the size of the pieces in which Go maps its heap. Each is two huge pages.
 	regionBits = 22
-	// smallestAdvised is where Go starts to give a buffer pages of its own.
-	smallestAdvised = 32 << 10
+	// smallestAdvised is where buffers start to be what makes the heap grow.
+	smallestAdvised = 2 << 10
 )
 
 // advised remembers some regions, to spare system calls.
@@ -30,7 +30,10 @@ func advise(start, size uintptr) {
 	first, last := start>>regionBits, (start+size-1)>>regionBits
 	isNew := false
 	for region := first; region <= last; region++ {
-		isNew = advised[region%uintptr(len(advised))].Swap(region) != region || isNew
+		if known := &advised[region%uintptr(len(advised))]; known.Load() != region {
+			known.Store(region)
+			isNew = true
+		}
 	}
 	if isNew {
 		// Advice changes no byte, and without it gsql is only slower.

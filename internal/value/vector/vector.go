@@ -179,8 +179,20 @@ func Extended[T any](s []T, n int) []T {
 	s = Resized(s, n)
 	if reused {
 		clear(s[had:])
+	} else {
+		writeEachPage(s[had:])
 	}
 	return s
+}
+
+// writeEachPage is for zeros that will be read before they are written. Such a read of fresh
+// memory gets the system's shared page of zeros, and the write then has to stop every core to replace it.
+func writeEachPage[T any](zeros []T) {
+	const pageSize = 4096
+	var zero T
+	for i := 0; i < len(zeros); i += max(pageSize/int(max(unsafe.Sizeof(zero), 1)), 1) {
+		zeros[i] = zero
+	}
 }
 
 // HasNulls reports whether any row may be NULL.
