@@ -219,7 +219,7 @@ func (g *growthTrial) newShare(groups, cached int) float64 {
 // isBetterPartitioned reports whether a table that has outgrown the processor's cache would merge so few rows
 // that it is cheaper to keep them as they are, and to group one partition at a time.
 func (t *groupTable) isBetterPartitioned(newShare float64) bool {
-	const mostRowsPerGroup, fewestTablefuls = 4, 16
+	const mostRowsPerGroup, fewestTablefuls = 4, 32
 	if t.isFinal || newShare < 0.5 || t.groups.IsAscending() {
 		return false
 	}

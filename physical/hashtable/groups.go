@@ -126,12 +126,8 @@ func (g *Groups) Assign(keys []*vector.Vector, n int) []uint32 {
 		}
 	}
 	if !mayAscend && g.runs.find(keys, n) {
-		return g.runs.spread(g.assignUncoded(g.runs.keys.Columns, g.runs.keys.Len))
+		return g.runs.spread(g.assignByHash(g.runs.keys.Columns, g.runs.keys.Len))
 	}
-	return g.assignUncoded(keys, n)
-}
-
-func (g *Groups) assignUncoded(keys []*vector.Vector, n int) []uint32 {
 	if g.Frozen {
 		g.interner = interner{off: true} // it would grow with every new key
 	}

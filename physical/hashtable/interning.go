@@ -35,13 +35,14 @@ func (in *interner) size() (size int64) {
 	return size
 }
 
-// pays reports whether keys repeat enough. A part that has nearly a value per group is stored twice, so it needs more.
-func (in *interner) pays() bool {
+// mayPay reports whether keys repeat enough, or it is too early to tell. A part that has
+// nearly a value per group is stored twice, so it needs more repeats, and sooner.
+func (in *interner) mayPay(trial int) bool {
 	groups := in.packed.Keys.Len
 	if slices.ContainsFunc(in.parts, func(part *Groups) bool { return 2*part.Keys.Len > groups }) {
-		return 4*groups < in.rows
+		return 4*in.rows < trial || 4*groups < in.rows
 	}
-	return 5*groups < 4*in.rows
+	return in.rows < trial || 5*groups < 4*in.rows
 }
 
 // fits works out the parts of the keys, and reports whether they are those that are interned.
@@ -102,7 +103,7 @@ func (in *interner) codes(keys []*vector.Vector, n int, limits *threshold.Set) [
 			parts = parts[1:]
 		}
 	}
-	if in.off || (in.rows >= limits.InterningTrial && !in.pays()) {
+	if in.off || !in.mayPay(limits.InterningTrial) {
 		*in = interner{off: true}
 		return nil
 	}
