@@ -86,7 +86,7 @@ func (c *pairColumn) encode(t *joinTable, rows []uint32, padded bool) *vector.Ve
 	}
 	if padded || t.hasNulls[c.build] {
 		c.nulls = vector.Resized(c.nulls, len(rows))
-		vector.Gather(c.nulls, source.Nulls, rows)
+		vector.GatherMarks(c.nulls, source.Nulls, rows)
 		c.encoded.Nulls = c.nulls
 	}
 	return &c.encoded

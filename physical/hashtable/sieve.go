@@ -27,7 +27,7 @@ func (s *Sieve) Select(dst []uint32, v *vector.Vector) []uint32 {
 			s.verdicts = vector.Resized(s.verdicts[:0], v.Dict.Len)
 			s.mark(s.verdicts, v.Dict)
 		}
-		vector.Gather(s.marks, s.verdicts, v.Codes)
+		vector.GatherMarks(s.marks, s.verdicts, v.Codes)
 	}
 	vector.ClearWhere(s.marks, v.Nulls)
 	return vector.Matching(dst, s.marks, true)

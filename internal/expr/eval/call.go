@@ -151,7 +151,7 @@ func (e *entryResults) encode(in *vector.Vector) *vector.Vector {
 	e.encoded = vector.Vector{Type: e.values.Type, Len: in.Len, Dict: e.values, DictID: e.id, Codes: in.Codes, Nulls: in.Nulls}
 	if e.values.HasNulls() {
 		e.nulls = vector.Resized(e.nulls, in.Len)
-		vector.Gather(e.nulls, e.values.Nulls, in.Codes)
+		vector.GatherMarks(e.nulls, e.values.Nulls, in.Codes)
 		e.encoded.Nulls = e.nulls
 		e.encoded.MergeNulls(in)
 		e.encoded.DropUnusedNulls()

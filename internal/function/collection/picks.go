@@ -57,7 +57,7 @@ func (p *picks) appendTo(dst, src *vector.Vector) {
 	default:
 		p.nulls = vector.Extended(p.nulls[:0], len(p.rows))
 		if src.HasNulls() {
-			vector.Gather(p.nulls, src.Nulls, p.rows)
+			vector.GatherMarks(p.nulls, src.Nulls, p.rows)
 		}
 		for _, index := range p.pads {
 			p.nulls[index] = true

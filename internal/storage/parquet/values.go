@@ -136,7 +136,7 @@ func (d *valueDecoder) readSpread(n int, nulls []bool, rows []uint32) *vector.Ve
 		spreadOverNulls(d.spread, d.readCodes(n, nil), nulls)
 		if rows != nil { // they ascend, so nothing is overwritten before it is read
 			vector.Gather(d.spread, d.spread, rows)
-			vector.Gather(nulls, nulls, rows)
+			vector.GatherMarks(nulls, nulls, rows)
 			d.spread, nulls = d.spread[:len(rows)], nulls[:len(rows)]
 		}
 		d.lookUp(d.spread)

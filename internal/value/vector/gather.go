@@ -17,7 +17,7 @@ func (v *Vector) AppendRows(src *Vector, rows []uint32) {
 	v.gatherValues(src, rows, nil)
 	if src.HasNulls() {
 		v.Nulls = Resized(Extended(v.Nulls, v.Len), v.Len+len(rows))
-		Gather(v.Nulls[v.Len:], src.Nulls, rows)
+		GatherMarks(v.Nulls[v.Len:], src.Nulls, rows)
 	} else if v.HasNulls() {
 		v.Nulls = Extended(v.Nulls, v.Len+len(rows))
 	}
@@ -34,7 +34,7 @@ func (v *Vector) appendEncodedRows(src *Vector, rows []uint32) {
 		if src.HasNulls() {
 			v.Nulls = Resized(Extended(v.Nulls, v.Len), v.Len+n)
 			nulls = v.Nulls[v.Len:]
-			Gather(nulls, src.Nulls, rows[:n])
+			GatherMarks(nulls, src.Nulls, rows[:n])
 		} else if v.HasNulls() {
 			v.Nulls = Extended(v.Nulls, v.Len+n)
 		}
@@ -195,7 +195,7 @@ func (v *Vector) Select(src *Vector, rows []uint32) {
 	v.Len = len(rows)
 	if src.HasNulls() {
 		v.Nulls = Resized(v.Nulls, len(rows))
-		Gather(v.Nulls, src.Nulls, rows)
+		GatherMarks(v.Nulls, src.Nulls, rows)
 	}
 }
 

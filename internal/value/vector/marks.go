@@ -52,7 +52,7 @@ func Truth(dst []bool, v *Vector, want bool) []bool {
 	if v.Dict == nil {
 		copy(dst, Values[bool](v))
 	} else {
-		Gather(dst, Values[bool](v.Dict), v.Codes)
+		GatherMarks(dst, Values[bool](v.Dict), v.Codes)
 	}
 	if !want {
 		Invert(dst)
@@ -70,4 +70,10 @@ func Invert(marks []bool) {
 	for i := range all {
 		all[i] ^= 1
 	}
+}
+
+// GatherMarks is Gather for marks.
+func GatherMarks(dst, src []bool, rows []uint32) {
+	done := gatherSomeMarks(dst, src, rows)
+	Gather(dst[done:], src, rows[done:])
 }

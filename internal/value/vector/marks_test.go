@@ -45,3 +45,25 @@ func TestMarksAgreeWithPlainLoops(t *testing.T) {
 		}
 	}
 }
+
+func TestGatherMarksAgreesWithPlainLoop(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for _, size := range []int{1, 63, 64, 65, 1023, 1025, 2049, 3073, 4095, 4096, 4097} {
+		for range 10 {
+			src, rows := make([]bool, size), make([]uint32, r.IntN(2000))
+			for i := range src {
+				src[i] = r.IntN(2) == 0
+			}
+			want := make([]bool, len(rows)+1)
+			for i := range rows {
+				rows[i] = uint32(r.IntN(size))
+				want[i] = src[rows[i]]
+			}
+			got := make([]bool, len(want))
+			GatherMarks(got, src, rows)
+			if !slices.Equal(got, want) {
+				t.Fatalf("%d rows of %d marks differ", len(rows), size)
+			}
+		}
+	}
+}
