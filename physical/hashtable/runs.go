@@ -1,6 +1,10 @@
 package hashtable
 
-import "github.com/gsql/gsql/internal/value/vector"
+import (
+	"slices"
+
+	"github.com/gsql/gsql/internal/value/vector"
+)
 
 // runs serves keys that repeat in neighbouring rows, as those of the lines of an order do. Only the first row of a run is looked up.
 type runs struct {
@@ -14,7 +18,7 @@ type runs struct {
 
 // find reports whether the runs are long enough. keys then has the first row of each.
 func (r *runs) find(keys []*vector.Vector, n int) bool {
-	const shortestMean, batchesPerLook = 3, 32
+	const batchesPerLook = 32
 	if r.pause > 0 {
 		r.pause--
 		return false
@@ -28,7 +32,7 @@ func (r *runs) find(keys []*vector.Vector, n int) bool {
 		}
 	}
 	r.heads = vector.Matching(r.heads, r.changes, true)
-	if shortestMean*len(r.heads) > n {
+	if float64(n) < shortestPaying(keys)*float64(len(r.heads)) {
 		return false
 	}
 	r.pause = 0
@@ -37,6 +41,14 @@ func (r *runs) find(keys []*vector.Vector, n int) bool {
 	}
 	r.keys.Select(&vector.Batch{Columns: keys}, r.heads)
 	return true
+}
+
+// shortestPaying returns the mean length from which runs pay, which is less for keys that are dear to hash and compare.
+func shortestPaying(keys []*vector.Vector) float64 {
+	if slices.ContainsFunc(keys, func(key *vector.Vector) bool { return key.Type.Width() == 0 }) {
+		return 1.5
+	}
+	return 3
 }
 
 // spread gives each row the group of its run.
