@@ -67,15 +67,7 @@ func (s *Sample) Column(rows float64) Column {
 	if s.rows >= rows {
 		c.Range = s.seen
 	}
-	for value, count := range s.counts {
-		if count.rows > 1 {
-			c.Common = append(c.Common, Frequency{Value: value, Share: count.rows / s.rows})
-		}
-	}
-	slices.SortFunc(c.Common, func(a, b Frequency) int {
-		return cmp.Or(cmp.Compare(b.Share, a.Share), vector.CompareValues(a.Value, b.Value))
-	})
-	c.Common = c.Common[:min(len(c.Common), MostCommon)]
+	c.Common = s.mostCommon()
 	c.Distinct = s.distinct(rows * (1 - c.Nulls))
 	return c
 }
@@ -94,4 +86,24 @@ func (s *Sample) distinct(rows float64) float64 {
 		return DistinctFromSample(seen, inOneRow, sampled, rows)
 	}
 	return DistinctFromSample(seen, inOneRun, s.runs, rows*s.runs/sampled)
+}
+
+// mostCommon keeps only the leaders, as sorting all values would take longer than sampling them.
+func (s *Sample) mostCommon() (common []Frequency) {
+	order := func(a, b Frequency) int {
+		if a.Share != b.Share {
+			return cmp.Compare(b.Share, a.Share)
+		}
+		return vector.CompareValues(a.Value, b.Value)
+	}
+	for value, count := range s.counts {
+		f := Frequency{Value: value, Share: count.rows / s.rows}
+		if count.rows <= 1 || len(common) == MostCommon && order(f, common[MostCommon-1]) > 0 {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(common, f, order)
+		common = slices.Insert(common, at, f)
+		common = common[:min(len(common), MostCommon)]
+	}
+	return common
 }

@@ -63,6 +63,8 @@ type layout struct {
 	records, hits, misses int
 	// missed is set while the document holds a record that the layout does not know.
 	missed bool
+	// fitted is set while it holds one that the layout knows. Neither is set if the layout was not tried.
+	fitted bool
 }
 
 const (
@@ -78,10 +80,11 @@ const (
 func (d *Document) record(at int) int {
 	l := &d.layout
 	l.records++
-	l.missed = false
+	l.missed, l.fitted = false, false
 	if l.misses < freeMisses+l.hits/hitsPerMiss+l.records/recordsPerMiss {
 		if end := d.predict(at); end != failed {
 			l.hits++
+			l.fitted = true
 			return end
 		}
 		l.misses++

@@ -130,6 +130,7 @@ func (c *cursor) inferSplit(row *shape) (rows int64, err error) {
 		switch {
 		case !found:
 			return rows, err
+		case c.value == 0 && c.doc.Kind(0) == Object && c.doc.infers && c.doc.layout.fitted: // it has nothing new
 		case c.value != noValue && c.doc.Kind(c.value) == Object:
 			row.observe(c.doc, c.o, c.value)
 		case c.o.Mode == textfile.FailFast:
