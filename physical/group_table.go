@@ -224,7 +224,7 @@ func (t *groupTable) isBetterPartitioned(newShare float64) bool {
 		return false
 	}
 	input, workers := t.inputs[0].base(), float64(t.x.Workers)
-	rows := max(input.estimate.Rows, 2*workers*float64(t.len())) // an estimate may prove too low
+	rows := max(input.estimate.Rows, workers*float64(t.len())) // an estimate may prove too low
 	expectedGroups := float64(t.len()) / max(1-newShare, 1e-3)
 	isLarge := rows >= float64(fewestTablefuls*t.x.Thresholds.CachedGroups)
 	return isLarge && input.bytes < float64(t.account.Share()/2) && rows/workers < mostRowsPerGroup*expectedGroups
