@@ -3,7 +3,6 @@ package hashtable
 import (
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
@@ -59,16 +58,12 @@ func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
 	}
 	places := int(d.outside) + 1
 	if places > max(ix.limits.DirectRange, ix.limits.DirectRangePerRow*key.Len) {
-		d.keys = vector.Extended(d.keys, int(d.outside/64)+1)
+		d.keys = zeros[uint64](int(d.outside/64)+1, parallel)
 		eachKey(d.mark)
 		places = d.countKeys(parallel) + 1
 	}
-	d.first = vector.Extended(d.first, places)
-	next := sync.OnceValue(func() []uint32 {
-		ix.Next = vector.Extended([]uint32(nil), key.Len)
-		return ix.Next
-	})
-	eachKey(func(rows []uint32, distances []uint64) { d.link(rows, distances, next) })
+	d.first = zeros[uint32](places, parallel)
+	eachKey(func(rows []uint32, distances []uint64) { d.link(rows, distances, ix.links) })
 }
 
 // distances fills dst for the listed rows of key.
@@ -126,7 +121,7 @@ func countBits(words []uint64) (n int) {
 	return n
 }
 
-// link puts rows at the heads of their chains, the last first. next makes the links when the first key repeats.
+// link puts rows at the heads of their chains, the last first.
 func (d *directIndex) link(rows []uint32, places []uint64, next func() []uint32) {
 	for i := 0; d.keys != nil && i < len(places); i++ {
 		places[i] = uint64(d.rank(places[i]))

@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/value/types"
@@ -23,12 +24,30 @@ type Index struct {
 	direct *directIndex // for integers that lie close together
 	// Other keys are in regions, which workers fill side by side.
 	regions []slots
+	linking sync.Once
 }
 
 // Parallel runs tasks, perhaps at the same time.
 type Parallel func(tasks int, run func(task int))
 
 const buildStep = 4096
+
+// zeros returns n of them. Fresh memory is slow to touch, so workers share that.
+func zeros[T any](n int, parallel Parallel) []T {
+	const step = 1 << 18
+	if n <= step {
+		return vector.Extended([]T(nil), n)
+	}
+	all := vector.Resized([]T(nil), n)
+	parallel((n+step-1)/step, func(part int) { clear(all[part*step : min((part+1)*step, n)]) })
+	return all
+}
+
+// links returns Next, which is made when the first key repeats.
+func (ix *Index) links() []uint32 {
+	ix.linking.Do(func() { ix.Next = vector.Extended([]uint32(nil), ix.keys[0].Len) })
+	return ix.Next
+}
 
 // NewIndex indexes flat key columns. Rows that are marked in skip, which may be empty, are left out.
 // poll is called now and then, and may panic to end the work.
@@ -84,7 +103,7 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 	n := ix.keys[0].Len
 	hashes := vector.Resized([]uint64(nil), n)
 	ix.regions = make([]slots, ix.regionCount(workers))
-	var lossy, repeats atomic.Bool
+	var lossy atomic.Bool
 	rows := sortByRegion(n, len(ix.regions), parallel, func(targets []uint32, start int) {
 		hasher := Hasher{seed: ix.seed}
 		whole := vector.Batch{Columns: ix.keys}
@@ -102,15 +121,8 @@ func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
 		lossy.CompareAndSwap(false, hasher.lossy)
 	})
 	ix.exact = ix.exact && !lossy.Load()
-	ix.Next = vector.Extended([]uint32(nil), n)
-	parallel(len(ix.regions), func(region int) {
-		if ix.fillRegion(region, hashes, rows) {
-			repeats.Store(true)
-		}
-	})
-	if !repeats.Load() {
-		ix.Next = nil
-	}
+	ix.Next, ix.linking = nil, sync.Once{}
+	parallel(len(ix.regions), func(region int) { ix.fillRegion(region, hashes, rows) })
 }
 
 func regionOf(hash uint64, regions []slots) int { return int(hash>>16) & (len(regions) - 1) }
@@ -119,8 +131,7 @@ func regionOf(hash uint64, regions []slots) int { return int(hash>>16) & (len(re
 // Without it, a lookup is settled by that slot alone.
 const overflowed = 1 << 31
 
-// fillRegion reports whether any key repeats.
-func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) (repeats bool) {
+func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) {
 	count := 0
 	for own := range rows.of(region) {
 		count += len(own)
@@ -131,23 +142,20 @@ func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) (repea
 	for some := range rows.backward(region, ix.poll) {
 		vector.Gather(buffer[:], hashes, some)
 		table.warm(buffer[:len(some)])
-		repeats = ix.enter(table, some, buffer[:]) || repeats
+		ix.enter(table, some, buffer[:])
 	}
-	return repeats
 }
 
-// enter puts rows at the heads of their chains, the last first, and reports whether any chain had a row.
-func (ix *Index) enter(table slots, rows []uint32, hashes []uint64) (repeats bool) {
+// enter puts rows at the heads of their chains, the last first.
+func (ix *Index) enter(table slots, rows []uint32, hashes []uint64) {
 	for i, row := range slices.Backward(rows) {
 		home, s := &table[table.home(hashes[i])], table.seek(hashes[i])
 		if s.value != 0 {
-			ix.Next[row] = s.value &^ overflowed
-			repeats = true
+			ix.links()[row] = s.value &^ overflowed
 		}
 		*s = newSlot(hashes[i], row|s.value&overflowed)
 		home.value |= overflowed * uint32(vector.Bit(s != home))
 	}
-	return repeats
 }
 
 // hasCollision reports whether different keys were chained for having one hash.
