@@ -8,7 +8,8 @@ import (
 	"github.com/gsql/gsql/physical/hashtable"
 )
 
-// paysToLookUp holds for few tables, as each is searched for the groups of all after it, and for light states, which workers take turns to add.
+// paysToLookUp holds for few tables, as each is searched for the groups of all after it,
+// and for light states, which workers take turns to add.
 func (r *aggregation) paysToLookUp(tables []*groupTable) bool {
 	const heaviestState = 128
 	for _, t := range tables {

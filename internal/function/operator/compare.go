@@ -139,12 +139,6 @@ func not(out *vector.Vector, args []*vector.Vector, n int) error {
 	return nil
 }
 
-func fill(marks []bool, value bool) {
-	for i := range marks {
-		marks[i] = value
-	}
-}
-
 func bindNullTest(null bool) binder {
 	kernel := func(out *vector.Vector, args []*vector.Vector, n int) error {
 		out.Resize(n)
