@@ -107,8 +107,8 @@ func (s *Spool) Read(i int, scratch *vector.Batch) (*vector.Batch, error) {
 
 // Drop frees the memory of chunks [from, to), which must not be read again.
 func (s *Spool) Drop(from, to int) {
-	if to-from == len(s.chunks) && s.whole != nil {
-		s.whole = nil
+	if from == 0 && s.whole != nil {
+		s.whole = nil // the chunks that lie in it keep it for as long as they need it
 	}
 	for i := from; i < to; i++ {
 		if c := &s.chunks[i]; c.held != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -84,6 +85,25 @@ func TestLargeValues(t *testing.T) {
 	}
 	if b, err := s.Whole(0, s.Chunks(), Inline); err != nil || b.Size() > s.Bytes*11/10 {
 		t.Errorf("%d bytes were reserved for %d: %v", b.Size(), s.Bytes, err)
+	}
+}
+
+func TestDroppingChunkByChunkFreesExpectedRows(t *testing.T) {
+	const chunks = 8
+	s := newStore(t, 1<<30).New([]*types.Type{types.BigInt})
+	s.Expect(chunks)
+	for i := range int64(chunks) {
+		if err := s.Add(&vector.Batch{Columns: []*vector.Vector{vector.Of(types.BigInt, i)}, Len: 1}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var group sync.WaitGroup
+	for i := range chunks {
+		group.Go(func() { s.Drop(i, i+1) })
+	}
+	group.Wait()
+	if used := s.store.account.Used(); used != 0 || s.whole != nil {
+		t.Errorf("%d bytes are counted, and the rows are still held: %t", used, s.whole != nil)
 	}
 }
 
