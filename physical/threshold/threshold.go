@@ -97,7 +97,7 @@ func Default() *Set {
 		SwapBatches:             64,
 		SearchedChain:           8,
 
-		BitmapRange:         1 << 20,
+		BitmapRange:         1 << 23,
 		BitmapRangePerValue: 512,
 		BloomValues:         1 << 22,
 		RuntimeFilterTrial:  4096,
