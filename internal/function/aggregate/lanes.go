@@ -65,10 +65,20 @@ func (a *wideTotals) addInLanes(groups []uint32, values []decimal.Int128) bool {
 	var t laneTotals
 	var raised, high int64
 	values = values[:len(groups)]
-	for i, g := range groups {
-		low := int64(values[i].Lo)
-		raised |= t.add(g, i, low)
-		high |= values[i].Hi ^ low>>63
+	add := func(g uint32, lane int, value decimal.Int128) {
+		raised |= t.add(g, lane, int64(value.Lo))
+		high |= value.Hi ^ int64(value.Lo)>>63
+	}
+	i := 0
+	for ; i+lanes <= len(groups); i += lanes {
+		g, v := groups[i:i+lanes:i+lanes], values[i:i+lanes:i+lanes]
+		add(g[0], 0, v[0])
+		add(g[1], 1, v[1])
+		add(g[2], 2, v[2])
+		add(g[3], 3, v[3])
+	}
+	for ; i < len(groups); i++ {
+		add(groups[i], 0, values[i])
 	}
 	a.hadLarge = hasLarge(raised) || high != 0
 	for g := 0; !a.hadLarge && g < len(a.states); g++ {

@@ -120,7 +120,8 @@ func (c *cursor) openBody(h *pageHeader) {
 	c.view.verify(h, c.chunk)
 	page, b := &c.values.page, h.body(c.chunk.codec)
 	if source := c.streams.open(c.view, c.chunk, b); source != nil {
-		page.Buffer = reuse(page.Buffer, streamBuffer)
+		page.Doubled = c.view.columns <= fewColumns
+		page.Buffer = reuse(page.Buffer, streamBuffer+windowStep*vector.Bit(page.Doubled))
 		page.Stream(source, b.rawSize)
 		return
 	}

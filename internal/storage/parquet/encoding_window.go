@@ -4,10 +4,13 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/gsql/gsql/internal/value/vector"
 )
 
 // windowStep is how far a window decodes ahead: little enough for those of several columns to stay in the cache.
-const windowStep = 64 << 10
+// That of one of fewColumns goes twice as far, which spares half the reads.
+const windowStep, fewColumns = 64 << 10, 6
 
 // pageSource produces a page piece by piece.
 type pageSource interface {
@@ -45,8 +48,9 @@ const unknownSize = math.MaxInt / 2
 
 // window is the unread rest of a page, of which only the start may be in memory.
 type window struct {
-	Ready  input  // with padding
-	Buffer []byte // kept from page to page
+	Ready   input  // with padding
+	Buffer  []byte // kept from page to page
+	Doubled bool   // its step is twice the usual
 
 	source    pageSource
 	end, size int // the positions in the page where Ready and the page end
@@ -57,7 +61,7 @@ func (w *window) Set(page []byte) { w.Ready, w.end, w.size = page, 0, 0 }
 
 // Stream starts on a page of size bytes.
 func (w *window) Stream(source pageSource, size int) {
-	*w = window{Buffer: w.Buffer[:0], source: source, size: size}
+	*w = window{Buffer: w.Buffer[:0], Doubled: w.Doubled, source: source, size: size}
 }
 
 // Len returns the number of unread bytes.
@@ -67,7 +71,8 @@ func (w *window) Len() int { return len(w.Ready) + w.size - w.end }
 func (w *window) load(skip, need int) {
 	require(skip+need <= w.Len(), cutOff)
 	from := w.end - len(w.Ready) + skip
-	to := min((from+need+windowStep-1)/windowStep*windowStep, w.size)
+	step := windowStep << vector.Bit(w.Doubled)
+	to := min((from+need+step-1)/step*step, w.size)
 	var err error
 	w.Buffer, w.end, err = w.source.Decode(w.Buffer, from, to)
 	must(err)
