@@ -165,7 +165,8 @@ func (e *Estimator) groups(n *logical.Aggregate) Estimate {
 			definers = append(definers, definer)
 			combinations[definer] = 1
 		}
-		combinations[definer] *= e.distinct(n.Input, key, true)
+		// A sample costs a read, and cannot change a count that has reached the number of rows.
+		combinations[definer] *= e.distinct(n.Input, key, combinations[definer] < e.rows[n.Input].Rows)
 	}
 	input := e.rows[n.Input]
 	product := 1.0

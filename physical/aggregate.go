@@ -166,7 +166,9 @@ type groupRange struct {
 
 // appendRanges cuts groups [from, to) of a table into ranges that each make a task.
 func (r *aggregation) appendRanges(ranges []groupRange, t *groupTable, from, to int) []groupRange {
-	for step := chunkBatches * r.x.BatchSize; from < to; from += step {
+	stateBytes := max(t.stateSize()/int64(max(t.len(), 1)), 1)
+	step := int(max(1, min(int64(chunkBatches*r.x.BatchSize), r.x.Thresholds.FinishedBytes/stateBytes)))
+	for ; from < to; from += step {
 		ranges = append(ranges, groupRange{table: t, from: from, to: min(from+step, to)})
 	}
 	return ranges

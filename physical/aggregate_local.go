@@ -5,7 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/logical"
-	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // The last digits of a sum of doubles depend on how its rows are split. Spark cuts the rows that
@@ -37,7 +37,7 @@ func (r *aggregation) fillByPartition(overflow *exchange) (tables []*groupTable,
 	if err != nil {
 		return nil, err
 	}
-	rows, err := kept.Whole(0, kept.Chunks(), spool.Inline)
+	rows, err := kept.Whole(0, kept.Chunks(), threads.Inline)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package physical
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"strings"
@@ -16,7 +17,6 @@ import (
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
-	"github.com/gsql/gsql/stats"
 )
 
 // unionOfSums returns a plan with several pipelines that do not depend on each other.
@@ -156,9 +156,27 @@ func TestKeySampleAbridgesLargeKeys(t *testing.T) {
 	for i := range 60 {
 		keys.AppendText(strings.Repeat("x", 10000) + fmt.Sprint(i/50))
 	}
-	sample := keySample{sample: stats.NewSample(types.String)}
+	sample := keySample{rowsByKey: map[string]float64{}}
 	sample.add(&vector.Batch{Columns: []*vector.Vector{keys}, Len: keys.Len}, []int{0}, time.UTC)
 	if hot := sample.hottest(); len(hot) != 1 || len(hot[0].Value) > 200 || hot[0].Share > 0.95 {
 		t.Errorf("got %.300s", fmt.Sprint(hot))
+	}
+}
+
+func TestKeySampleWeighsEarlyAndLateRowsAlike(t *testing.T) {
+	const batches, batchRows, hotBatches = 5000, 1000, 500
+	for _, firstHot := range []int{0, batches - hotBatches} {
+		sample, keys := keySample{rowsByKey: map[string]float64{}}, vector.New(types.BigInt)
+		for batch := range batches {
+			keys.Reset()
+			for row := range batchRows {
+				isHot := batch >= firstHot && batch < firstHot+hotBatches
+				vector.Append(keys, int64((batch*batchRows+row)*vector.Bit(!isHot)))
+			}
+			sample.add(&vector.Batch{Columns: []*vector.Vector{keys}, Len: keys.Len}, []int{0}, time.UTC)
+		}
+		if hot := sample.hottest(); len(hot) != 1 || hot[0].Value != "0" || math.Abs(hot[0].Share-0.1) > 0.01 {
+			t.Errorf("a tenth of the rows, from batch %d on, gave %v", firstHot, hot)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package physical
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/base/units"
@@ -25,6 +26,21 @@ type joinOutcome struct {
 	keySample       keySample
 	// runtimeFilters has, for each side and key, the filter that is in force while that side runs.
 	runtimeFilters [2][]atomic.Pointer[hashtable.Filter]
+}
+
+// taskSizes counts the rows in each piece of work of a partitioned join.
+type taskSizes struct {
+	lock                 sync.Mutex
+	partitions           int
+	count, rows, largest int
+}
+
+func (t *taskSizes) add(rows int) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	t.count++
+	t.rows += rows
+	t.largest = max(t.largest, rows)
 }
 
 func (o *joinOutcome) start(j *join, partitions int) {
@@ -185,15 +201,18 @@ func (r *joining) decide(rows *spool.Spool, fits bool) {
 // broadcast makes one table of the whole build side.
 func (r *joining) broadcast(rows *spool.Spool) (*joinTable, error) {
 	r.x.state(&r.node).exchanged.Add(rows.Bytes)
-	return r.newTable(nil, rows, 0, rows.Chunks(), func(tasks int, run func(int)) {
-		err := r.x.parallel(&r.node, tasks, func(_ *worker, task int) error {
-			run(task)
-			return nil
-		})
-		if err != nil {
-			panic(err) // a step that was cut short leaves nothing that the next could use
-		}
+	return r.newTable(nil, rows, 0, rows.Chunks(), r.onAllWorkers)
+}
+
+// onAllWorkers is the threads.Parallel of steps that return no error.
+func (r *joining) onAllWorkers(tasks int, run func(task int)) {
+	err := r.x.parallel(&r.node, tasks, func(_ *worker, task int) error {
+		run(task)
+		return nil
 	})
+	if err != nil {
+		panic(err) // a step that was cut short leaves nothing that the next could use
+	}
 }
 
 // pullProbe runs the probe side. If tables hold the whole build side, their keys filter its scans.
@@ -204,15 +223,10 @@ func (r *joining) pullProbe(tables []*joinTable, take consumer) error {
 			inForce[i].Store(nil)
 		}
 	}()
-	err := r.x.parallel(&r.node, len(planned), func(_ *worker, i int) error {
-		f := planned[i]
+	for _, f := range planned {
 		if tables != nil && float64(r.buildRows) < f.rows/2 {
 			inForce[f.key].Store(r.keyFilter(tables, f.key))
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	return r.pull(r.probe(), take)
 }
@@ -223,7 +237,7 @@ func (r *joining) keyFilter(tables []*joinTable, key int) *hashtable.Filter {
 			return filter
 		}
 	}
-	return hashtable.NewFilter(expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[key] }), 1, r.x.Thresholds)
+	return hashtable.NewFilter(expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[key] }), r.onAllWorkers, r.x.Thresholds)
 }
 
 // pull runs one side. When measuring, it samples the keys of the side that is expected to be larger.

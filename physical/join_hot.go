@@ -6,6 +6,7 @@ import (
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // isHot reports whether a partition of the build side holds far more than its share of the rows.
@@ -46,7 +47,7 @@ func (r *joining) joinHot(build, probe *spool.Spool) error {
 	}
 	// A last round against no rows gives the probe rows that all the blocks together decide.
 	return r.x.eachChunk(&r.node, probe, func(w *worker, b *vector.Batch) error {
-		none, err := r.newTable(w, build, 0, 0, spool.Inline)
+		none, err := r.newTable(w, build, 0, 0, threads.Inline)
 		if err != nil {
 			return err
 		}
@@ -56,7 +57,7 @@ func (r *joining) joinHot(build, probe *spool.Spool) error {
 }
 
 func (r *joining) joinBlock(w *worker, build *spool.Spool, from, to int, probe *spool.Spool, shared *sharedMatches) error {
-	t, err := r.newTable(w, build, from, to, spool.Inline)
+	t, err := r.newTable(w, build, from, to, threads.Inline)
 	if err != nil {
 		return err
 	}

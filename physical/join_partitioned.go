@@ -7,6 +7,7 @@ import (
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // A partitioned join splits both sides by key. As many partitions of the build
@@ -105,7 +106,7 @@ func (r *joining) loadWave(builds []*spool.Spool, waiting []int) (tables []*join
 	tables = make([]*joinTable, len(builds))
 	err = r.x.parallel(&r.node, len(wave), func(w *worker, i int) (err error) {
 		r.tasks.add(int(builds[wave[i]].Rows))
-		tables[wave[i]], err = r.newTable(w, builds[wave[i]], 0, builds[wave[i]].Chunks(), spool.Inline)
+		tables[wave[i]], err = r.newTable(w, builds[wave[i]], 0, builds[wave[i]].Chunks(), threads.Inline)
 		return err
 	})
 	return tables, later, err
@@ -172,7 +173,7 @@ func (r *joining) joinInBlocks(build, probe *spool.Spool) error {
 		from := bounds[i]
 		tables := make([]*joinTable, 1)
 		err := r.x.serial(&r.node, func(w *worker) (err error) {
-			tables[0], err = r.newTable(w, build, from, to, spool.Inline)
+			tables[0], err = r.newTable(w, build, from, to, threads.Inline)
 			return err
 		})
 		if err == nil {

@@ -29,7 +29,6 @@ type prober struct {
 	first, active        []uint32
 	probeRows, buildRows []uint32
 	matched, changes     []bool
-	isComplete           bool // first is known to have no 0
 
 	chunk          vector.Batch
 	sorted, window *vector.Batch
@@ -73,7 +72,7 @@ func (p *prober) joinRun(w *worker, t *joinTable, b *vector.Batch, history *matc
 		var err error
 		if history == nil {
 			err = p.join(w, t, p.window)
-		} else if err = p.findFirst(t, p.window); err == nil {
+		} else if _, err = p.findFirst(t, p.window); err == nil {
 			err = p.joinCandidates(w, t, p.window, history.matched[from:from+p.window.Len], history.isLast)
 		}
 		if err != nil {
@@ -85,7 +84,8 @@ func (p *prober) joinRun(w *worker, t *joinTable, b *vector.Batch, history *matc
 
 // join joins a batch with a table that has all the rows it could match.
 func (p *prober) join(w *worker, t *joinTable, b *vector.Batch) error {
-	if err := p.findFirst(t, b); err != nil {
+	allFound, err := p.findFirst(t, b)
+	if err != nil {
 		return err
 	}
 	if p.residual != nil || p.Join.NullAware || p.reportsBuild() || p.kind.IsTest() || t.next != nil {
@@ -93,7 +93,7 @@ func (p *prober) join(w *worker, t *joinTable, b *vector.Batch) error {
 		return p.joinCandidates(w, t, b, p.matched, true)
 	}
 	// Each probe row has at most one match, and often all have one: the batch then goes on as it is.
-	padded := !p.isComplete && vector.AnyZero(p.first)
+	padded := !allFound && vector.AnyZero(p.first)
 	if !padded || p.kind.Preserves(p.probe()) {
 		return p.out(w, p.result.fill(b, nil, t, p.first, padded))
 	}
@@ -111,16 +111,15 @@ func (p *prober) pairFirst() {
 	vector.Gather(p.buildRows, p.first, p.probeRows)
 }
 
-// findFirst sets first to each probe row's first candidate, or 0.
-func (p *prober) findFirst(t *joinTable, b *vector.Batch) error {
+// findFirst sets first to each probe row's first candidate, or 0. allFound is set if it is known that none is 0.
+func (p *prober) findFirst(t *joinTable, b *vector.Batch) (allFound bool, err error) {
 	p.keys = b.Pick(p.keys, p.keyIndexes)
 	p.first = vector.Resized(p.first, b.Len)
-	p.isComplete = false
 	switch {
 	case t.rows.Len == 1:
 		clear(p.first)
 	case t.index != nil:
-		p.isComplete = p.finder.Find(p.first, t.index, p.keys) && p.gate == nil
+		allFound = p.finder.Find(p.first, t.index, p.keys)
 	default:
 		p.changes = vector.Extended(p.changes[:0], b.Len)
 		t.merge(p.first, p.keys, p.changes)
@@ -131,7 +130,7 @@ func (p *prober) findFirst(t *joinTable, b *vector.Batch) error {
 		}
 	}
 	if p.gate == nil {
-		return nil
+		return allFound, nil
 	}
 	passing, err := p.gate.selectRows(b)
 	from := uint32(0)
@@ -140,7 +139,7 @@ func (p *prober) findFirst(t *joinTable, b *vector.Batch) error {
 		from = row + 1
 	}
 	clear(p.first[from:])
-	return err
+	return false, err
 }
 
 // joinCandidates follows the candidates of each probe row, and notes in matched

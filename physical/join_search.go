@@ -9,13 +9,14 @@ import (
 	"github.com/gsql/gsql/logical"
 	"github.com/gsql/gsql/physical/hashtable"
 	"github.com/gsql/gsql/physical/search"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // A search only narrows the candidates, which are still tested. So where its values cannot be
 // computed, perhaps for rows that another condition keeps from them, the join follows its chains.
 
 // newSearch returns an index of a table for the join's search, or nil if its chains will do.
-func (r *joining) newSearch(t *joinTable, parallel hashtable.Parallel) search.Index {
+func (r *joining) newSearch(t *joinTable, parallel threads.Parallel) search.Index {
 	if r.search.IsEmpty() || t.next == nil || search.MeanChain(t.next) < r.x.Thresholds.SearchedChain && !r.isRangeHinted() {
 		return nil
 	}

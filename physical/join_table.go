@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/physical/search"
 	"github.com/gsql/gsql/physical/sorting"
 	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/physical/threads"
 	"github.com/gsql/gsql/physical/threshold"
 )
 
@@ -35,7 +36,7 @@ type joinTable struct {
 }
 
 // newTable moves chunks [from, to) of a spool into a table. w is nil unless it is called from a worker.
-func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, parallel hashtable.Parallel) (t *joinTable, err error) {
+func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, parallel threads.Parallel) (t *joinTable, err error) {
 	t = &joinTable{limits: r.x.Thresholds}
 	indexes := r.side(r.build).indexes(r.keys[r.build])
 	if t.rows, err = r.load(w, source, from, to, indexes, parallel); err != nil {
@@ -74,16 +75,16 @@ func (r *joining) newTable(w *worker, source *spool.Spool, from, to int, paralle
 	return t, nil
 }
 
-func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int, parallel hashtable.Parallel) (*vector.Batch, error) {
+func (r *joining) load(w *worker, source *spool.Spool, from, to int, keys []int, parallel threads.Parallel) (*vector.Batch, error) {
 	if source.Bytes < r.x.Thresholds.ParallelCopyBytes {
-		parallel = spool.Inline
+		parallel = threads.Inline
 	}
 	rows, err := source.Whole(from, to, parallel)
 	if err != nil {
 		return nil, err
 	}
-	for _, column := range rows.Columns {
-		if r.kind.Preserves(r.probe()) {
+	if r.kind.Preserves(r.probe()) {
+		for _, column := range rows.Columns {
 			column.SetNull(0)
 		}
 	}

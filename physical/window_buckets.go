@@ -11,6 +11,7 @@ import (
 	"github.com/gsql/gsql/physical/memory"
 	"github.com/gsql/gsql/physical/sorting"
 	"github.com/gsql/gsql/physical/spool"
+	"github.com/gsql/gsql/physical/threads"
 	"github.com/gsql/gsql/physical/window"
 )
 
@@ -172,7 +173,7 @@ type bucketSorter struct {
 
 func (s *bucketSorter) sort(w *worker, bucket *spool.Spool) (*vector.Batch, error) {
 	s.loaded.Reset()
-	if err := bucket.MoveTo(s.loaded, 0, bucket.Chunks(), spool.Inline); err != nil {
+	if err := bucket.MoveTo(s.loaded, 0, bucket.Chunks(), threads.Inline); err != nil {
 		return nil, err
 	}
 	s.Poll = w.poll

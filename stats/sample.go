@@ -2,6 +2,7 @@ package stats
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 
 	"github.com/gsql/gsql/internal/value/types"
@@ -19,42 +20,80 @@ type Sample struct {
 	of                 *types.Type
 	rows, nulls, bytes float64
 	runs               float64 // of equal values in neighbouring rows
-	counts             map[any]occurrences
 	seen               Range
+	counts             []occurrences
+	// places finds a value's count by its hash. Two values that share 64 bits would only blur an estimate.
+	places map[uint64]int
 }
 
-type occurrences struct{ rows, runs float64 }
+type occurrences struct {
+	value      any // nil until it comes again, as most never do
+	rows, runs float64
+}
+
+var hashSeed = maphash.MakeSeed()
 
 // NewSample returns an empty sample of a column of the type.
-func NewSample(t *types.Type) *Sample { return &Sample{of: t, counts: map[any]occurrences{}} }
+func NewSample(t *types.Type) *Sample { return &Sample{of: t, places: map[uint64]int{}} }
 
 // Add takes in the values of v. Nested ones are left out.
 func (s *Sample) Add(v *vector.Vector) {
 	if s.of.IsNested() || !s.of.Orderable() {
 		return
 	}
-	var previous any
+	var key []byte
+	previous, least, greatest := -1, -1, -1
 	for i := 0; i < v.Len; i += 1 + v.Len/largestSample {
 		s.rows++
-		value := v.Value(i)
-		if value == nil {
+		if v.IsNull(i) {
 			s.nulls++
 			continue
 		}
-		if text, ok := value.(string); ok {
-			s.bytes += float64(len(text))
+		if flat, at := v.Entry(i); s.of.Storage() == types.StoreBytes {
+			s.bytes += float64(len(flat.Bytes(at)))
 		}
-		startsRun := float64(vector.Bit(value != previous))
-		previous = value
-		s.runs += startsRun
-		count := s.counts[value]
-		s.counts[value] = occurrences{rows: count.rows + 1, runs: count.runs + startsRun}
-		if s.seen.Min == nil || vector.CompareValues(value, s.seen.Min) < 0 {
-			s.seen.Min = value
+		key = vector.AppendKey(key[:0], v, i)
+		place := s.place(key)
+		count := &s.counts[place]
+		count.rows++
+		if count.rows == 2 {
+			count.value = v.Value(i)
 		}
-		if vector.CompareValues(value, s.seen.Max) > 0 {
-			s.seen.Max = value
+		if place != previous {
+			count.runs++
+			s.runs++
 		}
+		previous = place
+		if count.rows == 1 && (least < 0 || vector.Compare(v, i, v, least) < 0) {
+			least = i
+		}
+		if count.rows == 1 && (greatest < 0 || vector.Compare(v, i, v, greatest) > 0) {
+			greatest = i
+		}
+	}
+	if least >= 0 {
+		s.widen(v.Value(least), v.Value(greatest))
+	}
+}
+
+// place returns where a value is counted, and makes room for a new one.
+func (s *Sample) place(key []byte) int {
+	hash := maphash.Bytes(hashSeed, key)
+	place, known := s.places[hash]
+	if !known {
+		place = len(s.counts)
+		s.places[hash] = place
+		s.counts = append(s.counts, occurrences{})
+	}
+	return place
+}
+
+func (s *Sample) widen(least, greatest any) {
+	if s.seen.Min == nil || vector.CompareValues(least, s.seen.Min) < 0 {
+		s.seen.Min = least
+	}
+	if vector.CompareValues(greatest, s.seen.Max) > 0 {
+		s.seen.Max = greatest
 	}
 }
 
@@ -96,8 +135,8 @@ func (s *Sample) mostCommon() (common []Frequency) {
 		}
 		return vector.CompareValues(a.Value, b.Value)
 	}
-	for value, count := range s.counts {
-		f := Frequency{Value: value, Share: count.rows / s.rows}
+	for _, count := range s.counts {
+		f := Frequency{Value: count.value, Share: count.rows / s.rows}
 		if count.rows <= 1 || len(common) == MostCommon && order(f, common[MostCommon-1]) > 0 {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // directIndex finds integers without a hash, so keys that come in order also read it in order.
@@ -29,7 +30,7 @@ func (r ranks) rank(distance uint64) uint32 {
 	return (r.before[distance/64] + uint32(bits.OnesCount64(upTo))) & uint32(int64(upTo)>>63)
 }
 
-func (ix *Index) buildDirect(low, high int64, workers int, parallel Parallel) {
+func (ix *Index) buildDirect(low, high int64, workers int, parallel threads.Parallel) {
 	key := ix.keys[0]
 	d := &directIndex{lowest: low, outside: uint64(high-low) + 1}
 	ix.direct = d
@@ -95,7 +96,7 @@ func (d *directIndex) mark(_ []uint32, distances []uint64) {
 }
 
 // countKeys fills before, and returns how many keys there are.
-func (d *directIndex) countKeys(parallel Parallel) int {
+func (d *directIndex) countKeys(parallel threads.Parallel) int {
 	const step = 1 << 17
 	d.before = vector.Resized(d.before, len(d.keys))
 	parts := slices.Collect(slices.Chunk(d.keys, step))

@@ -2,8 +2,10 @@ package hashtable
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 	"github.com/gsql/gsql/physical/threshold"
 )
 
@@ -25,46 +27,51 @@ const mostBits = 1 << 27
 // NewRangeFilter passes exactly the integers from low to high.
 func NewRangeFilter(low, high int64) *Filter { return &Filter{Low: low, High: high, IsInteger: true} }
 
-// NewFilter returns a filter for the values of flat vectors from a row on, or nil if they are too many.
-func NewFilter(parts []*vector.Vector, from int, limits *threshold.Set) *Filter {
-	f := &Filter{IsInteger: parts[0].Type.Storage().IsInteger(), Low: 1}
-	for _, part := range parts {
-		f.Members += part.Len - from
-		if !f.IsInteger {
-			continue
-		}
-		if low, high := IntegerRange(part, from); low <= high && f.Low <= f.High {
-			f.Low, f.High = min(f.Low, low), max(f.High, high)
-		} else if low <= high {
-			f.Low, f.High = low, high
-		}
+// NewFilter returns a filter for the values of flat vectors from row 1 on, or nil if they are too many.
+func NewFilter(parts []*vector.Vector, parallel threads.Parallel, limits *threshold.Set) *Filter {
+	f := &Filter{IsInteger: parts[0].Type.Storage().IsInteger()}
+	blocks := keyBlocks(parts...)
+	for _, block := range blocks {
+		f.Members += block.Len
+	}
+	if f.IsInteger {
+		f.Low, f.High = keyRange(blocks, parallel)
 	}
 	switch span := uint64(f.High - f.Low); {
 	case f.IsInteger && f.Low > f.High:
+		f.Low, f.High = 1, 0
 	case f.IsInteger && span < min(mostBits, uint64(limits.BitmapRange+limits.BitmapRangePerValue*f.Members)):
-		f.fillBitmap(parts, from)
+		f.fillBitmap(blocks, parallel)
 	case f.Members <= limits.BloomValues:
-		f.fillBloom(parts, from)
+		f.fillBloom(blocks, parallel)
 	case !f.IsInteger:
 		return nil
 	}
 	return f
 }
 
-func (f *Filter) fillBitmap(parts []*vector.Vector, from int) {
+func (f *Filter) fillBitmap(blocks []*vector.Vector, parallel threads.Parallel) {
 	size := uint64(f.High-f.Low) + 1
-	bitmap := vector.Extended([]uint64(nil), int(size/64)+1)
-	for _, part := range parts {
-		eachInteger(part, from, func(_ int, values []uint64, nulls []bool) {
+	bitmap := zeros[uint64](int(size/64)+1, parallel)
+	var members atomic.Int64
+	parallel(len(blocks), func(block int) {
+		added := 0
+		eachInteger(blocks[block], 0, func(_ int, values []uint64, nulls []bool) {
 			for i, value := range values {
 				at := value - uint64(f.Low)
 				if len(nulls) == 0 || !nulls[i] {
-					bitmap[at/64] |= 1 << (at % 64)
+					added += vector.Bit(setBits(&bitmap[at/64], 1<<(at%64)))
 				}
 			}
 		})
-	}
-	f.setBitmap(bitmap, countBits(bitmap))
+		members.Add(int64(added))
+	})
+	f.setBitmap(bitmap, int(members.Load()))
+}
+
+// setBits reports whether a word that workers share lacked any of them. One that has them is not written, and so stays in every cache.
+func setBits(word *uint64, bits uint64) bool {
+	return atomic.LoadUint64(word)&bits != bits && atomic.OrUint64(word, bits)&bits != bits
 }
 
 // Filter returns a filter for the keys if the index has a bitmap of them, or they fill their range. Otherwise it returns nil.
@@ -97,18 +104,18 @@ func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) |
 
 func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[(hash>>32)*uint64(len(bloom))>>32] }
 
-func (f *Filter) fillBloom(parts []*vector.Vector, from int) {
-	f.bloom = vector.Extended(f.bloom, f.Members/4+64)
-	var hasher Hasher
-	var rows vector.Vector
-	for _, part := range parts {
-		for at := from; at < part.Len; at += buildStep {
-			rows.Slice(part, at, min(at+buildStep, part.Len))
+func (f *Filter) fillBloom(blocks []*vector.Vector, parallel threads.Parallel) {
+	f.bloom = zeros[uint64](f.Members/4+64, parallel)
+	parallel(len(blocks), func(block int) {
+		var hasher Hasher
+		var rows vector.Vector
+		for at := 0; at < blocks[block].Len; at += buildStep {
+			rows.Slice(blocks[block], at, min(at+buildStep, blocks[block].Len))
 			for _, hash := range hasher.Hash([]*vector.Vector{&rows}, rows.Len) {
-				*bloomWord(f.bloom, hash) |= bloomBits(hash)
+				setBits(bloomWord(f.bloom, hash), bloomBits(hash))
 			}
 		}
-	}
+	})
 }
 
 // IsRange reports whether the filter passes every integer from Low to High.

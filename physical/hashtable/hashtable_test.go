@@ -9,6 +9,7 @@ import (
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/internal/value/vector/vectortest"
+	"github.com/gsql/gsql/physical/threads"
 	"github.com/gsql/gsql/physical/threshold"
 )
 
@@ -289,7 +290,7 @@ func TestFilterPassesEveryMemberAndNoNull(t *testing.T) {
 	for seed := range uint64(300) {
 		s := newKeySource(seed, 1)
 		parts, members := []*vector.Vector{s.next(30)[0].Clone(), s.next(2)[0].Clone()}, map[string]bool{}
-		sieve := Sieve{Filter: NewFilter(parts, 1, threshold.Default())}
+		sieve := Sieve{Filter: NewFilter(parts, threads.Inline, threshold.Default())}
 		for _, part := range parts {
 			for row := 1; row < part.Len; row++ {
 				members[keyOf([]*vector.Vector{part}, row)] = !part.IsNull(row)

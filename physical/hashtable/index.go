@@ -7,6 +7,7 @@ import (
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 	"github.com/gsql/gsql/physical/threshold"
 )
 
@@ -27,13 +28,10 @@ type Index struct {
 	linking sync.Once
 }
 
-// Parallel runs tasks, perhaps at the same time.
-type Parallel func(tasks int, run func(task int))
-
 const buildStep = 4096
 
 // zeros returns n of them. Fresh memory is slow to touch, so workers share that.
-func zeros[T any](n int, parallel Parallel) []T {
+func zeros[T any](n int, parallel threads.Parallel) []T {
 	const step = 1 << 18
 	if n <= step {
 		return vector.Extended([]T(nil), n)
@@ -51,16 +49,16 @@ func (ix *Index) links() []uint32 {
 
 // NewIndex indexes flat key columns. Rows that are marked in skip, which may be empty, are left out.
 // poll is called now and then, and may panic to end the work.
-func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel Parallel, poll func(), limits *threshold.Set) *Index {
+func NewIndex(keys []*vector.Vector, skip []bool, workers int, parallel threads.Parallel, poll func(), limits *threshold.Set) *Index {
 	ix := &Index{keys: keys, poll: poll, limits: limits, exact: !hasUnskippedNull(keys[0], skip)}
 	if ix.exact && len(keys) == 1 && keys[0].Type.Storage().IsInteger() {
-		low, high := keyRange(keys[0], parallel)
+		low, high := keyRange(keyBlocks(keys[0]), parallel)
 		if low <= high && uint64(high-low) < uint64(max(limits.DirectRange, limits.RankedRangePerRow*keys[0].Len)) {
 			ix.buildDirect(low, high, workers, parallel)
 			return ix
 		}
 	}
-	for ix.buildHashed(skip, workers, parallel); !ix.exact && ix.hasCollision(); ix.buildHashed(skip, workers, parallel) {
+	for ix.buildHashed(skip, workers, parallel); !ix.exact && ix.hasCollision(parallel); ix.buildHashed(skip, workers, parallel) {
 		ix.seed++
 	}
 	return ix
@@ -99,7 +97,7 @@ func (ix *Index) regionCount(workers int) int {
 	return regions
 }
 
-func (ix *Index) buildHashed(skip []bool, workers int, parallel Parallel) {
+func (ix *Index) buildHashed(skip []bool, workers int, parallel threads.Parallel) {
 	n := ix.keys[0].Len
 	hashes := vector.Resized([]uint64(nil), n)
 	ix.regions = make([]slots, ix.regionCount(workers))
@@ -148,10 +146,14 @@ func (ix *Index) fillRegion(region int, hashes []uint64, rows regionRows) {
 
 // enter puts rows at the heads of their chains, the last first.
 func (ix *Index) enter(table slots, rows []uint32, hashes []uint64) {
+	var links []uint32
 	for i, row := range slices.Backward(rows) {
 		home, s := &table[table.home(hashes[i])], table.seek(hashes[i])
 		if s.value != 0 {
-			ix.links()[row] = s.value &^ overflowed
+			if links == nil {
+				links = ix.links()
+			}
+			links[row] = s.value &^ overflowed
 		}
 		*s = newSlot(hashes[i], row|s.value&overflowed)
 		home.value |= overflowed * uint32(vector.Bit(s != home))
@@ -159,25 +161,23 @@ func (ix *Index) enter(table slots, rows []uint32, hashes []uint64) {
 }
 
 // hasCollision reports whether different keys were chained for having one hash.
-func (ix *Index) hasCollision() bool {
-	var rows, next []uint32
-	var differ []bool
-	for from := 0; from < len(ix.Next); from += buildStep {
+func (ix *Index) hasCollision(parallel threads.Parallel) bool {
+	var found atomic.Bool
+	parallel((len(ix.Next)+blockRows-1)/blockRows, func(block int) {
 		ix.poll()
-		rows, next = rows[:0], next[:0]
-		for i, other := range ix.Next[from:min(from+buildStep, len(ix.Next))] {
+		from := block * blockRows
+		var rows, next []uint32
+		for i, other := range ix.Next[from:min(from+blockRows, len(ix.Next))] {
 			if other != 0 {
 				rows = append(rows, uint32(from+i))
 				next = append(next, other)
 			}
 		}
-		differ = vector.Extended(differ[:0], len(rows))
+		differ := make([]bool, len(rows))
 		for _, key := range ix.keys {
 			vector.Differ(differ, key, rows, key, next)
 		}
-		if slices.Contains(differ, true) {
-			return true
-		}
-	}
-	return false
+		found.CompareAndSwap(false, vector.AnyMark(differ))
+	})
+	return found.Load()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // eachInteger calls f with the rows of a flat integer vector from one on, widened, some at a time.
@@ -46,18 +47,22 @@ func rangeOf[T vector.Integer](values []T, nulls []bool) (low, high int64) {
 	return low, high
 }
 
-// keyRange is IntegerRange for the rows of a build side, a block to a task.
-func keyRange(key *vector.Vector, parallel Parallel) (low, high int64) {
+// keyBlocks cuts flat keys of a build side, from row 1 on, into the rows of one task each.
+func keyBlocks(keys ...*vector.Vector) (blocks []*vector.Vector) {
 	const rows = 4 * blockRows
-	if key.Len <= rows {
-		return IntegerRange(key, 1)
+	for _, key := range keys {
+		for from := 1; from < key.Len; from += rows {
+			block := &vector.Vector{}
+			block.Slice(key, from, min(from+rows, key.Len))
+			blocks = append(blocks, block)
+		}
 	}
-	blocks := (key.Len - 1 + rows - 1) / rows
-	lows, highs := make([]int64, blocks), make([]int64, blocks)
-	parallel(blocks, func(i int) {
-		var part vector.Vector
-		part.Slice(key, 1+i*rows, min(1+(i+1)*rows, key.Len))
-		lows[i], highs[i] = IntegerRange(&part, 0)
-	})
-	return slices.Min(lows), slices.Max(highs)
+	return blocks
+}
+
+// keyRange is IntegerRange for all the blocks.
+func keyRange(blocks []*vector.Vector, parallel threads.Parallel) (low, high int64) {
+	lows, highs := make([]int64, len(blocks)), make([]int64, len(blocks))
+	parallel(len(blocks), func(i int) { lows[i], highs[i] = IntegerRange(blocks[i], 0) })
+	return slices.Min(append(lows, math.MaxInt64)), slices.Max(append(highs, math.MinInt64))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // blockRows is how many rows of a build side one task sorts into regions.
@@ -14,7 +15,7 @@ const blockRows = 4 * buildStep
 type regionRows []struct{ ends, rows []uint32 }
 
 // sortByRegion sorts rows [1, n). choose gives each row of a block its region, or regions to leave it out.
-func sortByRegion(n, regions int, parallel Parallel, choose func(targets []uint32, from int)) regionRows {
+func sortByRegion(n, regions int, parallel threads.Parallel, choose func(targets []uint32, from int)) regionRows {
 	blocks := make(regionRows, (n-1+blockRows-1)/blockRows)
 	parallel(len(blocks), func(i int) {
 		from := 1 + i*blockRows

@@ -8,6 +8,7 @@ import (
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/hashtable"
 	"github.com/gsql/gsql/physical/sorting"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // Bound is one comparison between the sides.
@@ -83,7 +84,7 @@ type ranges struct {
 }
 
 // NewRanges indexes a build side whose rows with equal keys next chains. bounds are one, or two that differ in IsLow.
-func NewRanges(bounds []Bound, next []uint32, parallel hashtable.Parallel) Index {
+func NewRanges(bounds []Bound, next []uint32, parallel threads.Parallel) Index {
 	// A first bound from the other end is a low one on an axis that runs backwards.
 	descending := !bounds[0].IsLow
 	ix := &ranges{low: newAxis(bounds[0], descending)}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // Spool is a list of chunks of rows. Workers add to it at the same time, and
@@ -119,7 +120,7 @@ func (s *Spool) Drop(from, to int) {
 }
 
 // MoveTo appends chunks [from, to) to b, and drops them. parallel runs tasks, perhaps at the same time.
-func (s *Spool) MoveTo(b *vector.Batch, from, to int, parallel func(tasks int, run func(task int))) (err error) {
+func (s *Spool) MoveTo(b *vector.Batch, from, to int, parallel threads.Parallel) (err error) {
 	defer s.Drop(from, to)
 	if s.store.Spilled() == 0 {
 		var tasks []func()

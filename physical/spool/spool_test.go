@@ -16,6 +16,7 @@ import (
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/internal/value/vector/vectortest"
 	"github.com/gsql/gsql/physical/memory"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 func newStore(t *testing.T, limit int64) *Store {
@@ -47,7 +48,7 @@ func TestRowsComeBack(t *testing.T) {
 		if held := store.account.Used(); held > store.account.Share() || (limit == 1<<30 && held != s.Bytes) {
 			t.Errorf("seed %d: %d of %d bytes are held under a limit of %d", seed, held, s.Bytes, limit)
 		}
-		whole, err := s.Whole(0, s.Chunks(), Inline)
+		whole, err := s.Whole(0, s.Chunks(), threads.Inline)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +84,7 @@ func TestLargeValues(t *testing.T) {
 	if left, err := os.ReadDir(store.dir); runtime.GOOS != "windows" && (err != nil || len(left) > 0) {
 		t.Errorf("the file has a name: %v, %v", left, err)
 	}
-	if b, err := s.Whole(0, s.Chunks(), Inline); err != nil || b.Size() > s.Bytes*11/10 {
+	if b, err := s.Whole(0, s.Chunks(), threads.Inline); err != nil || b.Size() > s.Bytes*11/10 {
 		t.Errorf("%d bytes were reserved for %d: %v", b.Size(), s.Bytes, err)
 	}
 }
@@ -140,7 +141,7 @@ func TestExpectedRowsAreWholeWhateverComes(t *testing.T) {
 			t.Fatal(err)
 		}
 		reserved := s.whole
-		got, err := s.Whole(0, s.Chunks(), Inline)
+		got, err := s.Whole(0, s.Chunks(), threads.Inline)
 		if err != nil || got.Len != 1+writers*each || (got != reserved) != c.isCopied {
 			t.Fatalf("%s: %d rows, copied: %t, %v", name, got.Len, got != reserved, err)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
+	"github.com/gsql/gsql/physical/threads"
 )
 
 // Expect says how many rows will come. If they fit in memory, their chunks are then laid side by side, so that Whole need not copy them.
@@ -15,8 +16,7 @@ func (s *Spool) Expect(rows int) {
 }
 
 // Whole drops chunks [from, to) and returns their rows as one batch, after a first row that means nothing.
-// parallel runs tasks, perhaps at the same time.
-func (s *Spool) Whole(from, to int, parallel func(tasks int, run func(task int))) (*vector.Batch, error) {
+func (s *Spool) Whole(from, to int, parallel threads.Parallel) (*vector.Batch, error) {
 	if whole := s.whole; whole != nil && to-from == len(s.chunks) && int64(whole.Len) == 1+s.Rows {
 		s.Drop(from, to)
 		return whole, nil
@@ -33,7 +33,7 @@ func (s *Spool) Whole(from, to int, parallel func(tasks int, run func(task int))
 
 // reserve returns a batch of one row with room for more, of which text gives the bytes in a column of strings.
 // Used memory has to be cleared first, so each column is a task.
-func (s *Spool) reserve(rows int, text func(column int) int, parallel func(tasks int, run func(task int))) *vector.Batch {
+func (s *Spool) reserve(rows int, text func(column int) int, parallel threads.Parallel) *vector.Batch {
 	b := vector.NewBatch(s.Types)
 	b.Len = 1
 	parallel(len(b.Columns), func(i int) {
@@ -95,7 +95,7 @@ func (s *Spool) reserveWhole(first *vector.Batch) {
 		s.expected = 0
 		return
 	}
-	s.whole = s.reserve(s.expected, func(column int) int { return int(scale * float64(len(first.Columns[column].Data))) }, Inline)
+	s.whole = s.reserve(s.expected, func(column int) int { return int(scale * float64(len(first.Columns[column].Data))) }, threads.Inline)
 	for _, column := range s.whole.Columns {
 		column.Nulls = slices.Grow(column.Nulls, 1+s.expected)
 	}
@@ -103,10 +103,3 @@ func (s *Spool) reserveWhole(first *vector.Batch) {
 
 // largestWhole keeps offsets within 31 bits.
 const largestWhole = 1 << 30
-
-// Inline runs tasks one after another.
-func Inline(tasks int, run func(task int)) {
-	for task := range tasks {
-		run(task)
-	}
-}

@@ -14,6 +14,8 @@ type Set struct {
 	LookedUpGroups, LookedUpTables int
 	// StretchGroups is the mean length from which workers' stretches of ascending keys are handed on without a merge.
 	StretchGroups int
+	// FinishedBytes is the size of the states, such as the values behind medians, that one task turns into results.
+	FinishedBytes int64
 	// PartitionGroups keeps an aggregate's table for one partition in the processor's cache.
 	PartitionGroups int
 	// CachedGroups is the size at which a worker's table may leave its further rows to the partitions.
@@ -78,6 +80,7 @@ func Default() *Set {
 		LookedUpGroups:      1 << 12,
 		LookedUpTables:      4,
 		StretchGroups:       1 << 10,
+		FinishedBytes:       1 << 22,
 		PartitionGroups:     1 << 15,
 		CachedGroups:        1 << 16,
 		CachedCodes:         1 << 20,
@@ -121,6 +124,7 @@ func Lowest() *Set {
 		LookedUpGroups:      1,
 		LookedUpTables:      3,
 		StretchGroups:       1,
+		FinishedBytes:       256,
 		PartitionGroups:     1,
 		CachedGroups:        1,
 		CachedCodes:         16,

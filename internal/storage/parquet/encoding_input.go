@@ -38,13 +38,12 @@ func (in *input) uvarint() uint64 {
 		return uint64(in.Take(1)[0])
 	}
 	n, size := binary.Uvarint(*in)
-	require(size >= 0, "a number is too long")
+	require(size >= 0, longNumber)
 	require(size > 0, cutOff)
 	*in = (*in)[size:]
 	return n
 }
 
-func (in *input) zigzag() int64 {
-	n := in.uvarint()
-	return int64(n>>1) ^ -int64(n&1)
-}
+func (in *input) zigzag() int64 { return unzigzag(in.uvarint()) }
+
+func unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }

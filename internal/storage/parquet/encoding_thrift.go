@@ -26,7 +26,9 @@ const (
 
 // thriftReader reads the compact protocol without allocating.
 type thriftReader struct {
-	Rest input
+	data []byte
+	// At is the number of bytes read. With a field in every third byte, moving a slice instead would show.
+	At int
 	// pending is the type of the field or element that is next, or thriftStop once it is read.
 	pending byte
 	depth   int
@@ -34,7 +36,27 @@ type thriftReader struct {
 
 // newThriftReader returns a reader of the struct that data starts with.
 func newThriftReader(data []byte) thriftReader {
-	return thriftReader{Rest: data, pending: thriftStruct}
+	return thriftReader{data: data, pending: thriftStruct}
+}
+
+func (t *thriftReader) byte() byte {
+	require(t.At < len(t.data), cutOff)
+	t.At++
+	return t.data[t.At-1]
+}
+
+func (t *thriftReader) take(n uint64) []byte {
+	require(n <= uint64(len(t.data)-t.At), cutOff)
+	t.At += int(n)
+	return t.data[t.At-int(n) : t.At]
+}
+
+func (t *thriftReader) uvarint() uint64 {
+	n, size := binary.Uvarint(t.data[t.At:])
+	require(size >= 0, longNumber)
+	require(size > 0, cutOff)
+	t.At += size
+	return n
 }
 
 func (t *thriftReader) expect(low, high byte) {
@@ -52,14 +74,14 @@ func (t *thriftReader) enter(low, high byte) {
 func (t *thriftReader) Struct(field func(id int)) {
 	t.enter(thriftStruct, thriftStruct)
 	for id := 0; ; t.skip() {
-		header := t.Rest.Take(1)[0]
+		header := t.byte()
 		if header == thriftStop {
 			t.depth--
 			return
 		}
 		id += int(header >> 4)
 		if header>>4 == 0 {
-			id = int(t.Rest.zigzag())
+			id = int(unzigzag(t.uvarint()))
 		}
 		t.pending = header & 15
 		field(id)
@@ -69,12 +91,12 @@ func (t *thriftReader) Struct(field func(id int)) {
 // List calls element for each element of a list, and skips those that it does not read.
 func (t *thriftReader) List(element func()) {
 	t.enter(thriftList, thriftSet)
-	header := t.Rest.Take(1)[0]
+	header := t.byte()
 	size := uint64(header >> 4)
 	if size == 15 {
-		size = t.Rest.uvarint()
+		size = t.uvarint()
 	}
-	require(size <= uint64(len(t.Rest)), cutOff)
+	require(size <= uint64(len(t.data)-t.At), cutOff)
 	for range size {
 		t.pending = max(header&15, thriftByte) // in a list, a boolean takes a byte
 		element()
@@ -86,7 +108,7 @@ func (t *thriftReader) List(element func()) {
 // Int reads an integer of 16 to 64 bits.
 func (t *thriftReader) Int() int64 {
 	t.expect(thriftInt16, thriftInt64)
-	return t.Rest.zigzag()
+	return unzigzag(t.uvarint())
 }
 
 // Bool reads a boolean field.
@@ -99,18 +121,25 @@ func (t *thriftReader) Bool() bool {
 // Bytes reads a string or binary value. The result points into the input.
 func (t *thriftReader) Bytes() []byte {
 	t.expect(thriftBinary, thriftBinary)
-	return t.Rest.Take(int(t.Rest.uvarint()))
+	return t.take(t.uvarint())
 }
 
+// skip passes over the field or element that is next, unless it has been read.
 func (t *thriftReader) skip() {
+	if t.pending != thriftStop {
+		t.skipPending()
+	}
+}
+
+func (t *thriftReader) skipPending() {
 	switch t.pending {
-	case thriftStop, thriftTrue, thriftFalse:
+	case thriftTrue, thriftFalse:
 	case thriftByte:
-		t.Rest.Take(1)
+		t.byte()
 	case thriftInt16, thriftInt32, thriftInt64:
-		t.Rest.uvarint()
+		t.uvarint()
 	case thriftDouble:
-		t.Rest.Take(8)
+		t.take(8)
 	case thriftBinary:
 		t.Bytes()
 	case thriftList, thriftSet:

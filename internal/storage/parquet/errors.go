@@ -24,7 +24,10 @@ type damage string
 
 func (d damage) Error() string { return string(d) }
 
-const cutOff damage = "its data ends too soon"
+const (
+	cutOff     damage = "its data ends too soon"
+	longNumber damage = "a number is too long"
+)
 
 func require(ok bool, otherwise damage) {
 	if !ok {

@@ -145,13 +145,13 @@ func schemaElements(t *thriftReader) (elements [][]byte) {
 		require(len(awaited) > 0, badFooter)
 		require(len(awaited) <= maxSchemaDepth, "its columns are nested too deeply")
 		awaited[len(awaited)-1]--
-		from := t.Rest
+		from := t.At
 		t.Struct(func(id int) {
 			if id == childrenField {
 				awaited = append(awaited, t.Int())
 			}
 		})
-		elements = append(elements, from[:len(from)-len(t.Rest)])
+		elements = append(elements, t.data[from:t.At])
 		for len(awaited) > 0 && awaited[len(awaited)-1] == 0 {
 			awaited = awaited[:len(awaited)-1]
 		}

@@ -122,7 +122,7 @@ func (h *pageHeader) parse(data []byte) (length int, err error) {
 	defer catch(&err)
 	t := newThriftReader(data)
 	h.read(&t)
-	return len(data) - len(t.Rest), nil
+	return t.At, nil
 }
 
 // fileView is a reader's buffer on a file. All its columns share it, since what

@@ -84,12 +84,13 @@ func Open(ctx context.Context, files []store.File, o source.Options) (source.Fil
 	return t, nil
 }
 
-func openFiles(ctx context.Context, stored []store.File, o options, threads int) ([]*file, error) {
+func openFiles(ctx context.Context, stored []store.File, o options, threads int) (files []*file, err error) {
+	defer sqlerr.Recover(&err)
 	if len(stored) == 1 { // which is read sooner than another thread wakes
 		f, err := openFile(ctx, stored[0], o)
 		return []*file{f}, err
 	}
-	files := make([]*file, len(stored))
+	files = make([]*file, len(stored))
 	workers, ctx := errgroup.WithContext(ctx)
 	for first := range min(threads, len(stored)) {
 		workers.Go(func() (err error) {

@@ -20,7 +20,7 @@ EXPLAIN ANALYZE SELECT amount FROM stores s LEFT JOIN sales t USING (store);
 --| == Physical Plan ==
 --| BroadcastHashJoin [s.store], [t.store], LeftOuter, BuildLeft
 --| :    rows: 10,000 actual, 10,000 estimated; time: #; peak memory: #; exchanged: #; spilled: 0 B
---| :    busiest worker: 100% of the rows, with 1 worker; hottest keys: 0 (51%)
+--| :    busiest worker: 100% of the rows, with 1 worker; hottest keys: 0 (50%)
 --| :- BroadcastExchange
 --| :  :    rows: 100 actual, 100 estimated
 --| :  +- Scan parquet stores [store]

@@ -76,7 +76,7 @@ EXPLAIN ANALYZE SELECT /*+ SHUFFLE_HASH(s) */ amount FROM sales t JOIN stores s 
 --| == Physical Plan ==
 --| ShuffledHashJoin [t.store], [s.store], Inner, BuildRight
 --| :    rows: 10,000 actual, 10,000 estimated; time: #; peak memory: #; exchanged: #; spilled: 0 B
---| :    busiest worker: 100% of the rows, with 1 worker; largest task: 72.8% of the rows, of 4 tasks; hottest keys: 0 (51%)
+--| :    busiest worker: 100% of the rows, with 1 worker; largest task: 72.8% of the rows, of 4 tasks; hottest keys: 0 (50%)
 --| :- Exchange hashpartitioning(store, 2)
 --| :  :    rows: 10,000 actual, 10,000 estimated
 --| :  +- Scan parquet sales [store, amount] PushedFilters: [isnotnull(store)]
