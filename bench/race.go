@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -97,7 +98,10 @@ func raceOnce(db *sql.DB, gsql contender, views string, q query) (result, error)
 	return r, sameRows(want, got)
 }
 
-var parallelTime = regexp.MustCompile(`Parallel time: (\S+)\. `)
+var (
+	parallelTime = regexp.MustCompile(`Parallel time: (\S+)\. `)
+	definesView  = regexp.MustCompile(`(?i)^\s*CREATE (OR REPLACE )?TEMP(ORARY)? VIEW`)
+)
 
 // cpuUse is some processes' CPU time, and the part of it outside parallel tasks, start-up and planning included.
 type cpuUse struct{ serial, all time.Duration }
@@ -106,7 +110,7 @@ func (u cpuUse) String() string {
 	return fmt.Sprintf("%4.1f%% serial", 100*float64(u.serial)/float64(u.all))
 }
 
-// measureCPU runs a query's first statement, and returns the run with the least serial time.
+// measureCPU runs a query up to its first statement that is no view, and returns the run with the least serial time.
 func measureCPU(gsql contender, views string, q query, runs int) (cpuUse, error) {
 	var best cpuUse
 	for run := range runs {
@@ -124,8 +128,10 @@ func measureCPU(gsql contender, views string, q query, runs int) (cpuUse, error)
 func measureCPUOnce(gsql contender, views string, q query) (cpuUse, error) {
 	scratch, remove := newScratch()
 	defer remove()
-	first, _, _ := strings.Cut(q.with("{scratch}", scratch).script(""), ";\n")
-	p, err := gsql.run(views+"EXPLAIN ANALYZE "+first, scratch)
+	statements := strings.Split(q.with("{scratch}", scratch).script(""), ";\n")
+	first := max(0, slices.IndexFunc(statements, func(s string) bool { return !definesView.MatchString(s) }))
+	statements[first] = "EXPLAIN ANALYZE " + statements[first]
+	p, err := gsql.run(views+strings.Join(statements[:first+1], ";\n"), scratch)
 	if err != nil {
 		return cpuUse{}, err
 	}

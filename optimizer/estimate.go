@@ -115,6 +115,9 @@ func (e *Estimator) compute(n logical.Node) Estimate {
 	case *logical.Expand:
 		input.Rows *= float64(len(n.Rows))
 	case *logical.Generate:
+		if call, ok := n.Array.(*expr.Call); ok && call.Bound.RowsEach > 0 {
+			return Estimate{Rows: input.Rows * call.Bound.RowsEach, Origin: max(input.Origin, stats.Derived)}
+		}
 		return Estimate{Rows: input.Rows * guessFanOut, Origin: stats.Guessed}
 	case *logical.Transform:
 		input.Origin = stats.Guessed

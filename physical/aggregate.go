@@ -144,9 +144,7 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 	if !frozen && merged > limits.LookedUpGroups && len(r.keys) > 0 && r.paysToLookUp(tables) {
 		return r.finishByLookup(tables)
 	}
-	// One worker merges the others into the largest table, unless all together would take clearly less time.
-	isSlow := merged > limits.SerialMergeGroups || (merged > limits.ParallelMergeGroups && merged*r.x.Workers > 3*groups/2)
-	if frozen || (isSlow && len(r.keys) > 0) {
+	if frozen || (len(r.keys) > 0 && r.paysToShareMerge(tables, groups)) {
 		return r.finishByPartition(tables, spilled, groups, frozen)
 	}
 	for _, other := range tables[1:] {
@@ -155,6 +153,19 @@ func (r *aggregation) finish(tables []*groupTable, spilled []*spool.Spool) error
 		}
 	}
 	return r.emitRanges(r.appendRanges(nil, tables[0], 0, tables[0].len()))
+}
+
+// paysToShareMerge reports whether all workers merge tables in clearly less time than one adds the others to the first.
+func (r *aggregation) paysToShareMerge(tables []*groupTable, groups int) bool {
+	var bytes int64
+	for _, t := range tables {
+		bytes += t.stateSize()
+	}
+	merged, mergedBytes, limits := groups-tables[0].len(), bytes-tables[0].stateSize(), r.x.Thresholds
+	hasManyGroups := merged > limits.ParallelMergeGroups && merged*r.x.Workers > 3*groups/2
+	// The tables stay until every partition is done, so the states are held twice.
+	hasHeavyStates := mergedBytes > limits.FinishedBytes && mergedBytes*int64(r.x.Workers) > 3*bytes/2 && r.x.Memory.IsPlentiful(bytes)
+	return merged > limits.SerialMergeGroups || hasManyGroups || hasHeavyStates
 }
 
 // groupRange is groups [from, to) of a table.

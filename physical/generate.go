@@ -54,6 +54,7 @@ type generator struct {
 	result  *vector.Batch
 
 	rows, elements []uint32
+	dictIDs        []uint64 // of the repeated columns of the batch at hand, or 0
 }
 
 // noElement stands for the row of NULLs that an outer generator gives.
@@ -65,6 +66,7 @@ func (g *generator) push(w *worker, b *vector.Batch) error {
 		return err
 	}
 	array := arrays[0]
+	g.nameRepeats(b.Len, int(array.Offsets[b.Len]-array.Offsets[0]))
 	if !g.from.Outer && !array.HasNulls() {
 		return g.pushAll(w, b, array)
 	}
@@ -87,6 +89,15 @@ func (g *generator) push(w *worker, b *vector.Batch) error {
 		}
 	}
 	return g.flush(w, b, array.Children[0])
+}
+
+// nameRepeats makes the repeated values of a batch dictionaries if they repeat enough. What is then computed
+// from one of them alone is computed once.
+func (g *generator) nameRepeats(rows, elements int) {
+	g.dictIDs = vector.Extended(g.dictIDs[:0], len(g.indexes))
+	for i := 0; elements >= 2*rows && i < len(g.dictIDs); i++ {
+		g.dictIDs[i] = vector.NewDictID()
+	}
 }
 
 // pushAll is push where every element makes a row, so that the elements go on as they lie.
@@ -116,7 +127,11 @@ func (g *generator) pushAll(w *worker, b *vector.Batch, array *vector.Vector) er
 // emit hands on n rows, whose fields are in place.
 func (g *generator) emit(w *worker, b *vector.Batch, n int) error {
 	for i, index := range g.indexes {
-		g.result.Columns[i].Select(b.Columns[index], g.rows)
+		column := g.result.Columns[i]
+		column.Select(b.Columns[index], g.rows)
+		if column.Dict != nil && column.DictID == 0 {
+			column.DictID = g.dictIDs[i]
+		}
 	}
 	g.result.Len = n
 	g.rows, g.elements = g.rows[:0], g.elements[:0]

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/internal/base/sqlerr"
 	"github.com/gsql/gsql/internal/base/units"
 	"github.com/gsql/gsql/internal/expr"
 	"github.com/gsql/gsql/internal/value/vector"
@@ -211,7 +212,7 @@ func (r *joining) onAllWorkers(tasks int, run func(task int)) {
 		return nil
 	})
 	if err != nil {
-		panic(err) // a step that was cut short leaves nothing that the next could use
+		panic(sqlerr.Classed(err, sqlerr.OperationCanceled)) // a step that was cut short leaves nothing that the next could use
 	}
 }
 
@@ -237,7 +238,8 @@ func (r *joining) keyFilter(tables []*joinTable, key int) *hashtable.Filter {
 			return filter
 		}
 	}
-	return hashtable.NewFilter(expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[key] }), r.onAllWorkers, r.x.Thresholds)
+	keys := expr.Map(tables, func(t *joinTable) *vector.Vector { return t.keys[key] })
+	return hashtable.NewFilter(keys, r.x.Workers, r.onAllWorkers, r.x.Thresholds)
 }
 
 // pull runs one side. When measuring, it samples the keys of the side that is expected to be larger.

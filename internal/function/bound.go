@@ -15,6 +15,8 @@ type Bound struct {
 	Traits Traits
 	// MostValues, if not 0, bounds the distinct results, whatever the input.
 	MostValues float64
+	// RowsEach, if not 0, is how many rows a generator makes of one.
+	RowsEach float64
 	// Layout, if not empty, takes the place of the entry's Title, which does not see constants or WITHIN GROUP.
 	Layout Layout
 	// RowOffset is how far after the current row lies the one that a window function without a frame reads.

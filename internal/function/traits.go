@@ -42,6 +42,8 @@ const (
 	OwnOrder
 	// SkipsNulls marks a window function that does not count the rows where its first argument is NULL.
 	SkipsNulls
+	// ReadsPeers marks a window function that asks which rows sort equal.
+	ReadsPeers
 )
 
 // Safe are the traits of a function that passes NULL on and never fails.

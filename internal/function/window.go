@@ -21,6 +21,7 @@ type WindowKernel = func(out *vector.Vector, rows *WindowRows) error
 type WindowRows struct {
 	First, Len int
 	// Partition and Peers give each row's partition, and the rows that sort equal to it.
+	// Peers and PeerGroups are filled in only for a function that has ReadsPeers.
 	Partition, Peers Spans
 	// PeerGroups counts, for each row, the groups of peers before its own in its partition.
 	PeerGroups []int

@@ -2,7 +2,6 @@ package hashtable
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/threads"
@@ -28,7 +27,7 @@ const mostBits = 1 << 27
 func NewRangeFilter(low, high int64) *Filter { return &Filter{Low: low, High: high, IsInteger: true} }
 
 // NewFilter returns a filter for the values of flat vectors from row 1 on, or nil if they are too many.
-func NewFilter(parts []*vector.Vector, parallel threads.Parallel, limits *threshold.Set) *Filter {
+func NewFilter(parts []*vector.Vector, workers int, parallel threads.Parallel, limits *threshold.Set) *Filter {
 	f := &Filter{IsInteger: parts[0].Type.Storage().IsInteger()}
 	blocks := keyBlocks(parts...)
 	for _, block := range blocks {
@@ -41,37 +40,56 @@ func NewFilter(parts []*vector.Vector, parallel threads.Parallel, limits *thresh
 	case f.IsInteger && f.Low > f.High:
 		f.Low, f.High = 1, 0
 	case f.IsInteger && span < min(mostBits, uint64(limits.BitmapRange+limits.BitmapRangePerValue*f.Members)):
-		f.fillBitmap(blocks, parallel)
+		f.fillBitmap(blocks, workers, parallel)
 	case f.Members <= limits.BloomValues:
-		f.fillBloom(blocks, parallel)
+		f.fillBloom(blocks, workers, parallel)
 	case !f.IsInteger:
 		return nil
 	}
 	return f
 }
 
-func (f *Filter) fillBitmap(blocks []*vector.Vector, parallel threads.Parallel) {
+func (f *Filter) fillBitmap(blocks []*vector.Vector, workers int, parallel threads.Parallel) {
 	size := uint64(f.High-f.Low) + 1
-	bitmap := zeros[uint64](int(size/64)+1, parallel)
-	var members atomic.Int64
-	parallel(len(blocks), func(block int) {
-		added := 0
-		eachInteger(blocks[block], 0, func(_ int, values []uint64, nulls []bool) {
+	bitmap := f.fillWords(int(size/64)+1, blocks, workers, parallel, func(bitmap []uint64, block *vector.Vector) {
+		eachInteger(block, 0, func(_ int, values []uint64, nulls []bool) {
 			for i, value := range values {
 				at := value - uint64(f.Low)
 				if len(nulls) == 0 || !nulls[i] {
-					added += vector.Bit(setBits(&bitmap[at/64], 1<<(at%64)))
+					bitmap[at/64] |= 1 << (at % 64)
 				}
 			}
 		})
-		members.Add(int64(added))
 	})
-	f.setBitmap(bitmap, int(members.Load()))
+	f.setBitmap(bitmap, countBits(bitmap))
 }
 
-// setBits reports whether a word that workers share lacked any of them. One that has them is not written, and so stays in every cache.
-func setBits(word *uint64, bits uint64) bool {
-	return atomic.LoadUint64(word)&bits != bits && atomic.OrUint64(word, bits)&bits != bits
+// fillWords returns n words with the bits that mark sets for each block. Workers that shared words would fight
+// over their cache lines, so each fills a copy, provided that it has a value for each word to pay for that.
+func (f *Filter) fillWords(
+	n int, blocks []*vector.Vector, workers int, parallel threads.Parallel, mark func(words []uint64, block *vector.Vector),
+) []uint64 {
+	copies := make([][]uint64, max(1, min(workers, len(blocks), f.Members/n)))
+	copies[0] = zeros[uint64](n, parallel)
+	parallel(len(copies), func(own int) {
+		copies[own] = vector.Extended(copies[own], n)
+		for i := own; i < len(blocks); i += len(copies) {
+			mark(copies[own], blocks[i])
+		}
+	})
+	if len(copies) == 1 {
+		return copies[0]
+	}
+	parallel((n+blockRows-1)/blockRows, func(part int) {
+		from, to := part*blockRows, min((part+1)*blockRows, n)
+		all := copies[0][from:to]
+		for _, other := range copies[1:] {
+			for i, word := range other[from:to] {
+				all[i] |= word
+			}
+		}
+	})
+	return copies[0]
 }
 
 // Filter returns a filter for the keys if the index has a bitmap of them, or they fill their range. Otherwise it returns nil.
@@ -104,15 +122,14 @@ func bloomBits(hash uint64) uint64 { return 1<<(hash>>8&63) | 1<<(hash>>14&63) |
 
 func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[(hash>>32)*uint64(len(bloom))>>32] }
 
-func (f *Filter) fillBloom(blocks []*vector.Vector, parallel threads.Parallel) {
-	f.bloom = zeros[uint64](f.Members/4+64, parallel)
-	parallel(len(blocks), func(block int) {
+func (f *Filter) fillBloom(blocks []*vector.Vector, workers int, parallel threads.Parallel) {
+	f.bloom = f.fillWords(f.Members/4+64, blocks, workers, parallel, func(bloom []uint64, block *vector.Vector) {
 		var hasher Hasher
 		var rows vector.Vector
-		for at := 0; at < blocks[block].Len; at += buildStep {
-			rows.Slice(blocks[block], at, min(at+buildStep, blocks[block].Len))
+		for at := 0; at < block.Len; at += buildStep {
+			rows.Slice(block, at, min(at+buildStep, block.Len))
 			for _, hash := range hasher.Hash([]*vector.Vector{&rows}, rows.Len) {
-				setBits(bloomWord(f.bloom, hash), bloomBits(hash))
+				*bloomWord(bloom, hash) |= bloomBits(hash)
 			}
 		}
 	})

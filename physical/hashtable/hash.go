@@ -39,6 +39,7 @@ type Hasher struct {
 	hashes  []uint64
 	words   []uint64
 	key     []byte
+	members *Hasher // of nested values
 }
 
 // hashedColumn remembers the word of each entry of a column's dictionary.
@@ -67,7 +68,7 @@ func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
 			continue
 		}
 		for i, word := range words {
-			hashes[i] = mix(word + bits.RotateLeft64(hashes[i], 27))
+			hashes[i] = chain(hashes[i], word)
 		}
 	}
 	if packs {
@@ -165,6 +166,8 @@ func (h *Hasher) flatWords(words []uint64, v *vector.Vector) {
 		}
 	case types.StoreBytes:
 		h.textWords(words, v, nil)
+	case types.StoreStruct, types.StoreArray:
+		h.nestedWords(words, v)
 	default:
 		for i := range words {
 			h.key = vector.AppendKey(h.key[:0], v, i)

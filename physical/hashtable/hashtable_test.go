@@ -290,7 +290,7 @@ func TestFilterPassesEveryMemberAndNoNull(t *testing.T) {
 	for seed := range uint64(300) {
 		s := newKeySource(seed, 1)
 		parts, members := []*vector.Vector{s.next(30)[0].Clone(), s.next(2)[0].Clone()}, map[string]bool{}
-		sieve := Sieve{Filter: NewFilter(parts, threads.Inline, threshold.Default())}
+		sieve := Sieve{Filter: NewFilter(parts, 2, threads.Inline, threshold.Default())}
 		for _, part := range parts {
 			for row := 1; row < part.Len; row++ {
 				members[keyOf([]*vector.Vector{part}, row)] = !part.IsNull(row)
@@ -329,5 +329,20 @@ func TestEachLevelSplitsAPartitionAgain(t *testing.T) {
 			t.Fatalf("level %d: a partition has %d of %d", level, len(kept), len(hashes))
 		}
 		hashes = kept
+	}
+}
+
+func TestFilterOfManyBlocksPassesEveryMember(t *testing.T) {
+	const rows = 10 * blockRows
+	// The first step gives a bitmap, and the second a Bloom filter.
+	for _, step := range []int64{3, 1 << 30} {
+		keys := vector.New(types.BigInt)
+		for row := range int64(1 + rows) {
+			vector.Append(keys, row*7919%rows*step)
+		}
+		sieve := Sieve{Filter: NewFilter([]*vector.Vector{keys}, 4, threads.Inline, threshold.Default())}
+		if passing := len(sieve.Select(nil, keys)); passing != keys.Len || sieve.Filter.Members != rows || sieve.Filter.IsRange() {
+			t.Errorf("step %d: %d of %d keys pass a filter of %d members", step, passing, keys.Len, sieve.Filter.Members)
+		}
 	}
 }

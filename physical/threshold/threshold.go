@@ -14,7 +14,7 @@ type Set struct {
 	LookedUpGroups, LookedUpTables int
 	// StretchGroups is the mean length from which workers' stretches of ascending keys are handed on without a merge.
 	StretchGroups int
-	// FinishedBytes is the size of the states, such as the values behind medians, that one task turns into results.
+	// FinishedBytes is the size of the states, such as the values behind medians, that one task merges or turns into results.
 	FinishedBytes int64
 	// PartitionGroups keeps an aggregate's table for one partition in the processor's cache.
 	PartitionGroups int

@@ -5,7 +5,6 @@
 package window
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gsql/gsql/internal/expr"
@@ -52,9 +51,10 @@ type calculator struct {
 	hold   func(bytes int64) error
 	held   int64 // by the states of all aggregates
 
-	partitions, peers *runs
-	peerGroup         int // of the last row that was located, within its partition
-	slice             function.WindowRows
+	partitions *runs
+	peers      *runs // nil if no function reads them
+	peerGroup  int   // of the last row that was located, within its partition
+	slice      function.WindowRows
 }
 
 // compute computes one function for the calculator's slice.
@@ -99,8 +99,14 @@ func newCalculator(spec Spec, rows Rows, hold func(int64) error) *calculator {
 		c.firsts = append(c.firsts, c.firsts[chunk]+size)
 	}
 	c.partitions = c.newRuns(spec.Partition)
-	c.peers = c.newRuns(expr.Map(spec.Keys(), func(k sorting.Key) int { return k.Index }))
+	if slices.ContainsFunc(spec.Functions, readsPeers) {
+		c.peers = c.newRuns(expr.Map(spec.Keys(), func(k sorting.Key) int { return k.Index }))
+	}
 	return c
+}
+
+func readsPeers(f logical.WindowFunction) bool {
+	return f.Call.Has(function.ReadsPeers) || f.Call.Function.Frame == function.AnyFrame && (f.Start.Kind == logical.Peers || f.End.Kind == logical.Peers)
 }
 
 func (c *calculator) len() int { return c.firsts[len(c.firsts)-1] }
@@ -120,7 +126,10 @@ func (c *calculator) locate(from, to int) error {
 	for _, numbers := range []*[]int{&s.Partition.Start, &s.Partition.End, &s.Peers.Start, &s.Peers.End, &s.PeerGroups} {
 		*numbers = vector.Resized(*numbers, s.Len)
 	}
-	if err := cmp.Or(c.partitions.locate(s.Partition, from), c.peers.locate(s.Peers, from)); err != nil {
+	if err := c.partitions.locate(s.Partition, from); err != nil || c.peers == nil {
+		return err
+	}
+	if err := c.peers.locate(s.Peers, from); err != nil {
 		return err
 	}
 	group := c.peerGroup

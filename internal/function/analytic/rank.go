@@ -7,7 +7,7 @@ import (
 )
 
 // ranking is the Bind of a function that follows from where a row lies in its partition.
-func ranking[T int32 | float64](result *types.Type, fill func(out []T, rows *function.WindowRows)) function.Binder {
+func ranking[T int32 | float64](result *types.Type, traits function.Traits, fill func(out []T, rows *function.WindowRows)) function.Binder {
 	newKernel := func() function.WindowKernel {
 		return func(out *vector.Vector, rows *function.WindowRows) error {
 			out.Resize(rows.Len)
@@ -17,7 +17,7 @@ func ranking[T int32 | float64](result *types.Type, fill func(out []T, rows *fun
 	}
 	return func(*function.Call) (*function.Bound, error) {
 		return &function.Bound{
-			Result: result, Traits: function.Infallible | function.NeverNull,
+			Result: result, Traits: traits | function.Infallible | function.NeverNull,
 			NewWindowKernel: newKernel,
 		}, nil
 	}
@@ -58,18 +58,26 @@ func bindTile(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ranking(types.Int, func(out []int32, rows *function.WindowRows) {
+	return ranking(types.Int, 0, func(out []int32, rows *function.WindowRows) {
+		// A bucket's number changes seldom, and is then found by division.
+		bucket, end := 0, 0
 		for i, start := range rows.Partition.Start {
-			out[i] = int32(tile(rows.First+i-start, rows.Partition.End[i]-start, n) + 1)
+			if row := rows.First + i; row >= end {
+				bucket, end = tile(row-start, rows.Partition.End[i]-start, n)
+				end += start
+			}
+			out[i] = int32(bucket + 1)
 		}
 	})(c)
 }
 
-// tile returns a row's bucket among n. The first size%n buckets have one row more.
-func tile(row, size, n int) int {
+// tile returns a row's bucket among n, and the row after its last. The first size%n buckets have one row more.
+func tile(row, size, n int) (bucket, end int) {
 	small, larger := size/n, size%n
 	if row < larger*(small+1) {
-		return row / (small + 1)
+		bucket = row / (small + 1)
+	} else {
+		bucket = larger + (row-larger*(small+1))/small
 	}
-	return larger + (row-larger*(small+1))/small
+	return bucket, (bucket+1)*small + min(bucket+1, larger)
 }

@@ -76,7 +76,12 @@ func bindWindow(c *function.Call) (*function.Bound, error) {
 	if source != bounds {
 		source = nil
 	}
-	return bound(c, result, function.Infallible, function.Shared(w.kernel), source, nil)
+	generator, err := bound(c, result, function.Infallible, function.Shared(w.kernel), source, nil)
+	if err != nil {
+		return nil, err
+	}
+	generator.RowsEach = float64(w.duration) / float64(w.slide)
+	return generator, nil
 }
 
 // windowLength reads a constant interval text, or a count of microseconds.

@@ -12,8 +12,10 @@ import (
 // levelStep bounds the levels that are decoded at once only to be skipped or counted.
 const levelStep = 4096
 
-// streamBuffer holds a step of a streamed page, and what is left of the step before.
-const streamBuffer = 96 << 10
+// streamBuffer returns the bytes that hold a step of a streamed page in one of so many columns, and what is left of the step before.
+func streamBuffer(columns int) int {
+	return windowStep*(1+vector.Bit(columns <= fewColumns)) + windowStep/2
+}
 
 const badLevel damage = "a level is out of range"
 
@@ -121,7 +123,7 @@ func (c *cursor) openBody(h *pageHeader) {
 	page, b := &c.values.page, h.body(c.chunk.codec)
 	if source := c.streams.open(c.view, c.chunk, b); source != nil {
 		page.Doubled = c.view.columns <= fewColumns
-		page.Buffer = reuse(page.Buffer, streamBuffer+windowStep*vector.Bit(page.Doubled))
+		page.Buffer = reuse(page.Buffer, streamBuffer(c.view.columns))
 		page.Stream(source, b.rawSize)
 		return
 	}

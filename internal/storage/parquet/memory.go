@@ -32,9 +32,9 @@ func (b leafBuffers) held(leaves int) int64 {
 	case b.page.codec == compress.Codecs.Zstd || b.page.codec == compress.Codecs.Brotli:
 		return b.dictionary + maxWholeWithHistory
 	case b.page.codec == compress.Codecs.Gzip:
-		return b.dictionary + streamBuffer + gzipState
+		return b.dictionary + int64(streamBuffer(leaves)) + gzipState
 	}
-	return b.dictionary + streamBuffer
+	return b.dictionary + int64(streamBuffer(leaves))
 }
 
 // buffers describes the leaves of a column in the row group where it is largest.

@@ -192,7 +192,7 @@ func TestWideTableHoldsLittlePerColumn(t *testing.T) {
 		}
 	}
 	runtime.ReadMemStats(&after)
-	if perColumn := (after.TotalAlloc - before.TotalAlloc) / columns; perColumn > 2*streamBuffer {
+	if perColumn := (after.TotalAlloc - before.TotalAlloc) / columns; perColumn > uint64(2*streamBuffer(columns)) {
 		t.Errorf("a column with a page of %d bytes allocated %d", 8*rows, perColumn)
 	}
 	check(t, r.Close())

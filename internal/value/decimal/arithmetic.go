@@ -60,9 +60,9 @@ func Product(a, b Int128, drop int) (Int128, bool) {
 
 // Quotient returns a*10^shift/b, rounded HalfUp or Down. b is not zero, and shift may be negative.
 func Quotient(a, b Int128, shift int, mode Rounding) (Int128, bool) {
-	if x, y := a.Abs(), b.Abs(); x.Hi|y.Hi == 0 && uint(shift) <= wordDigits && mode == HalfUp {
-		quotient := wordQuotient(x.Lo, powers[shift].Lo, y.Lo)
-		return quotient.negIf((a.Hi ^ b.Hi) >> 63), quotient.Hi >= 0 && quotient.Fits(MaxDigits)
+	if x, y := a.Abs(), b.Abs(); x.Hi|y.Hi == 0 && uint(shift) <= MaxDigits && mode == HalfUp {
+		quotient, fits := wordQuotient(x.Lo, powers[shift], y.Lo)
+		return quotient.negIf((a.Hi ^ b.Hi) >> 63), fits && quotient.Fits(MaxDigits)
 	}
 	u, fits := magnitude(a).scaleUp(shift)
 	if !fits {
@@ -78,15 +78,19 @@ func Quotient(a, b Int128, shift int, mode Rounding) (Int128, bool) {
 	return quotient.signed((a.Hi ^ b.Hi) >> 63)
 }
 
-// wordQuotient returns x*factor/y, rounded half up, as an unsigned number.
-func wordQuotient(x, factor, y uint64) Int128 {
-	hi, lo := mulAdd(x, factor, y/2)
-	var upper uint64
-	if hi >= y {
-		upper, hi = hi/y, hi%y
+// wordQuotient returns x*factor/y, rounded half up, and whether that fits 127 bits.
+func wordQuotient(x uint64, factor Int128, y uint64) (Int128, bool) {
+	carry, low := mulAdd(x, factor.Lo, y/2)
+	top, middle := mulAdd(x, uint64(factor.Hi), carry)
+	if top >= y {
+		return Int128{}, false
 	}
-	lower, _ := bits.Div64(hi, lo, y)
-	return Int128{Lo: lower, Hi: int64(upper)}
+	var upper uint64
+	if top != 0 || middle >= y {
+		upper, middle = bits.Div64(top, middle, y)
+	}
+	lower, _ := bits.Div64(middle, low, y)
+	return Int128{Lo: lower, Hi: int64(upper)}, int64(upper) >= 0
 }
 
 // Remainder returns a%b, which has the sign of a, at the larger of their scales. b is not zero.

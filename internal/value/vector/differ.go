@@ -25,6 +25,14 @@ func Differ(marks []bool, a *Vector, aRows []uint32, b *Vector, bRows []uint32) 
 		differFixed[decimal.Int128](marks, a, aRows, b, bRows)
 	case types.StoreBytes:
 		differBytes(marks, a, aRows, b, bRows)
+	case types.StoreStruct:
+		differNulls(marks, a, aRows, b, bRows)
+		for f, field := range a.Children {
+			Differ(marks, field, aRows, b.Children[f], bRows)
+		}
+	case types.StoreArray:
+		differNulls(marks, a, aRows, b, bRows)
+		differArrays(marks, a, aRows, b, bRows)
 	default:
 		for i, row := range aRows {
 			marks[i] = marks[i] || Compare(a, int(row), b, int(bRows[i])) != 0
@@ -44,6 +52,46 @@ func differFixed[T Fixed](marks []bool, a *Vector, aRows []uint32, b *Vector, bR
 		aNull, bNull := Bit(a.IsNull(int(row))), Bit(b.IsNull(int(bRows[i])))
 		marks[i] = Bit(marks[i])|(aNull^bNull)|(Bit(x[row] != y[bRows[i]])&^aNull) != 0
 	}
+}
+
+func differNulls(marks []bool, a *Vector, aRows []uint32, b *Vector, bRows []uint32) {
+	if !a.HasNulls() && !b.HasNulls() {
+		return
+	}
+	for i, row := range aRows {
+		marks[i] = marks[i] || a.IsNull(int(row)) != b.IsNull(int(bRows[i]))
+	}
+}
+
+// differArrays compares the elements of many arrays at a time. The rows where only one is NULL are marked already.
+func differArrays(marks []bool, a *Vector, aRows []uint32, b *Vector, bRows []uint32) {
+	const step = 256
+	var owners, aElements, bElements [step]uint32
+	n := 0
+	flush := func() {
+		var differ [step]bool
+		Differ(differ[:], a.Children[0], aElements[:n], b.Children[0], bElements[:n])
+		for k, owner := range owners[:n] {
+			marks[owner] = marks[owner] || differ[k]
+		}
+		n = 0
+	}
+	for i, row := range aRows {
+		if a.IsNull(int(row)) {
+			continue
+		}
+		from, to := a.Span(int(row))
+		otherFrom, otherTo := b.Span(int(bRows[i]))
+		marks[i] = marks[i] || to-from != otherTo-otherFrom
+		for k := 0; k < to-from && !marks[i]; k++ {
+			owners[n], aElements[n], bElements[n] = uint32(i), uint32(from+k), uint32(otherFrom+k)
+			n++
+			if n == step {
+				flush()
+			}
+		}
+	}
+	flush()
 }
 
 // ShortText is the longest string that fits in the two words of TextMasks.
