@@ -28,6 +28,7 @@ type rankScreen struct {
 	best      []uint64          // Limit rising words for each partition
 	meter     memory.Meter
 
+	expected     float64 // rows for this worker
 	seen, passed int
 	keys         []*vector.Vector
 	flat         vector.Vector
@@ -44,7 +45,7 @@ func (op *groupLimit) run(x *driver, out consumer) error {
 		s := &rankScreen{
 			WindowGroupLimit: op.from, key: sortKeys(input, op.from.Order)[0], partition: input.indexes(op.from.Partition),
 			groups: hashtable.NewGroups(expr.Types(op.from.Partition), x.Thresholds), meter: memory.Meter{Account: account},
-			kept: vector.NewBatch(expr.Types(input.columns)),
+			kept: vector.NewBatch(expr.Types(input.columns)), expected: input.estimate.Rows / float64(x.Workers),
 		}
 		return func(w *worker, b *vector.Batch) error {
 			if s.groups == nil {
@@ -59,12 +60,21 @@ func (op *groupLimit) run(x *driver, out consumer) error {
 
 func (s *rankScreen) giveUpUnlessItPays(room int64, trial int) {
 	size := s.groups.Size() + int64(8*cap(s.best))
-	if size > room || (s.seen > trial && 10*s.passed > 9*s.seen) {
+	hasHadItsChance := s.seen > trial || (s.seen > trial/16 && s.expectsSmallPartitions())
+	if size > room || (hasHadItsChance && 10*s.passed > 9*s.seen) {
 		s.groups = nil
 		s.best = nil
 		size = 0
 	}
 	s.meter.Set(size)
+}
+
+// expectsSmallPartitions reports whether partitions will hardly outgrow the limit. Of n rows in
+// far more than n partitions, about n*n/2 divided by their number come to one that has a row already.
+func (s *rankScreen) expectsSmallPartitions() bool {
+	seen, repeats := float64(s.seen), float64(s.seen-s.groups.Keys.Len)
+	partitions := seen * seen / 2 / max(repeats, 1)
+	return s.expected/partitions <= float64(2*s.Limit)
 }
 
 func (s *rankScreen) screen(b *vector.Batch) []uint32 {
