@@ -105,7 +105,6 @@ func windowLength(arg function.Arg) (int64, error) {
 }
 
 func (w windows) check() error {
-
 	switch {
 	case w.duration <= 0 || w.slide <= 0:
 		return sqlerr.MismatchValueOutOfRange.New("The duration and the slide of `window` must be positive.")
@@ -128,17 +127,28 @@ func (w windows) kernel(out *vector.Vector, args []*vector.Vector, n int) error 
 	}
 	element := out.Children[0]
 	window := element.Children[0]
+	starts, ends := window.Children[0], window.Children[1]
+	overlap := int((w.duration-1)/w.slide + 1)
+	starts.Resize(overlap * (n - vector.CountMarks(times.Nulls)))
+	values, made := vector.Values[int64](starts), 0
 	for i, micros := range vector.Values[int64](times)[:n] {
 		if !times.IsNull(i) {
 			micros -= lead
 			for age := uint64(datetime.FloorMod(micros-w.start, w.slide)); age < uint64(w.duration); age += uint64(w.slide) {
-				vector.Append(window.Children[0], micros-int64(age))
-				vector.Append(window.Children[1], micros-int64(age)+w.duration)
-				window.EndRow()
-				element.EndRow()
+				values[made] = micros - int64(age)
+				made++
 			}
 		}
-		out.EndRow()
+		out.Offsets = append(out.Offsets, uint32(made))
 	}
+	starts.Resize(made)
+	ends.Resize(made)
+	endValues := vector.Values[int64](ends)
+	for i, start := range values[:made] {
+		endValues[i] = start + w.duration
+	}
+	out.Len = n
+	element.Len = made
+	window.Len = made
 	return nil
 }

@@ -149,7 +149,7 @@ func Changes(marks []bool, columns []*Vector) {
 }
 
 // MayChange marks at least the rows that differ from the row before, and the first. It reports
-// false, with nothing marked, for values that are neither coded nor quick to compare.
+// false, and leaves the marks of no use, for values that are neither coded nor quick to compare.
 func MayChange(marks []bool, v *Vector) bool {
 	switch {
 	case len(marks) == 0:
@@ -162,6 +162,12 @@ func MayChange(marks []bool, v *Vector) bool {
 		markChanges(marks, Values[uint32](v))
 	case v.Type.Width() == 8:
 		markChanges(marks, Values[uint64](v))
+	case v.Type.Kind == types.KindStruct:
+		for _, field := range v.Children {
+			if !MayChange(marks, field) {
+				return false
+			}
+		}
 	default:
 		return false
 	}
