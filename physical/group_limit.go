@@ -52,15 +52,17 @@ func (op *groupLimit) run(x *driver, out consumer) error {
 				return out(w, b)
 			}
 			s.kept.Select(b, s.screen(b))
-			s.giveUpUnlessItPays(account.Share()/int64(8*x.Workers), x.Thresholds.GroupLimitTrial)
+			s.giveUpUnlessItPays(b.Len, account.Share()/int64(8*x.Workers), x.Thresholds.GroupLimitTrial)
 			return out(w, s.kept)
 		}
 	}))
 }
 
-func (s *rankScreen) giveUpUnlessItPays(room int64, trial int) {
+func (s *rankScreen) giveUpUnlessItPays(lastRows int, room int64, trial int) {
 	size := s.groups.Size() + int64(8*cap(s.best))
-	hasHadItsChance := s.seen > trial || (s.seen > trial/16 && s.expectsSmallPartitions())
+	// One early look is all: keys that come round in turn would, as their second round begins, seem to be chance repeats.
+	isEarlyLook := s.seen > trial/16 && s.seen-lastRows <= trial/16
+	hasHadItsChance := s.seen > trial || (isEarlyLook && s.expectsSmallPartitions())
 	if size > room || (hasHadItsChance && 10*s.passed > 9*s.seen) {
 		s.groups = nil
 		s.best = nil
@@ -73,8 +75,9 @@ func (s *rankScreen) giveUpUnlessItPays(room int64, trial int) {
 // far more than n partitions, about n*n/2 divided by their number come to one that has a row already.
 func (s *rankScreen) expectsSmallPartitions() bool {
 	seen, repeats := float64(s.seen), float64(s.seen-s.groups.Keys.Len)
+	const fewestRepeats = 64 // with fewer, the keys may not come by chance
 	partitions := seen * seen / 2 / max(repeats, 1)
-	return s.expected/partitions <= float64(2*s.Limit)
+	return repeats >= fewestRepeats && s.expected/partitions <= float64(2*s.Limit)
 }
 
 func (s *rankScreen) screen(b *vector.Batch) []uint32 {

@@ -14,8 +14,9 @@ func chain(hash, word uint64) uint64 { return mix(word + bits.RotateLeft64(hash,
 func (h *Hasher) nestedWords(words []uint64, v *vector.Vector) {
 	h.lossy = true
 	if h.members == nil {
-		h.members = &Hasher{seed: h.seed}
+		h.members = &Hasher{}
 	}
+	h.members.seed = h.seed // which changes from one index to the next
 	for i := range words {
 		words[i] = golden + h.seed
 	}

@@ -346,3 +346,14 @@ func TestFilterOfManyBlocksPassesEveryMember(t *testing.T) {
 		}
 	}
 }
+
+func TestNestedHashesFollowTheSeed(t *testing.T) {
+	texts := types.StructOf(types.Field{Name: "texts", Type: types.ArrayOf(types.String)})
+	keys := []*vector.Vector{vector.Of(texts, []any{[]any{"more than eight bytes", nil}})}
+	used, fresh := Hasher{}, Hasher{seed: 1}
+	used.Hash(keys, 1)
+	used.seed = fresh.seed
+	if got, want := used.Hash(keys, 1)[0], fresh.Hash(keys, 1)[0]; got != want {
+		t.Errorf("a hasher that had another seed gives %x, and a fresh one %x", got, want)
+	}
+}
