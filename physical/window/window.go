@@ -106,7 +106,8 @@ func newCalculator(spec Spec, rows Rows, hold func(int64) error) *calculator {
 }
 
 func readsPeers(f logical.WindowFunction) bool {
-	return f.Call.Has(function.ReadsPeers) || f.Call.Function.Frame == function.AnyFrame && (f.Start.Kind == logical.Peers || f.End.Kind == logical.Peers)
+	hasPeerBound := f.Start.Kind == logical.Peers || f.End.Kind == logical.Peers
+	return f.Call.Has(function.ReadsPeers) || (hasPeerBound && f.Call.Function.Frame == function.AnyFrame)
 }
 
 func (c *calculator) len() int { return c.firsts[len(c.firsts)-1] }
