@@ -73,7 +73,8 @@ func build(target string) (name string, archive []byte, err error) {
 	if err := copyDocs(folder); err != nil {
 		return "", nil, err
 	}
-	compile := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", folder, "./cmd/gsql")
+	// gRPC's tracing pages use templates, for which the linker keeps every method: a fifth of the program.
+	compile := exec.Command("go", "build", "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", folder, "./cmd/gsql")
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	compile.Stderr = os.Stderr
 	if err := compile.Run(); err != nil {

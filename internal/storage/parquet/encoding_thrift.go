@@ -124,6 +124,12 @@ func (t *thriftReader) Bytes() []byte {
 	return t.take(t.uvarint())
 }
 
+// PassTo passes over the struct that is next, whose end is known.
+func (t *thriftReader) PassTo(end int) {
+	t.expect(thriftStruct, thriftStruct)
+	t.At = end
+}
+
 // skip passes over the field or element that is next, unless it has been read.
 func (t *thriftReader) skip() {
 	if t.pending != thriftStop {

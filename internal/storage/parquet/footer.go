@@ -51,11 +51,11 @@ type chunk struct {
 	nulls, distinct int64  // -1 if not written
 }
 
-func openFile(ctx context.Context, stored store.File, o options) (f *file, err error) {
+func openFile(ctx context.Context, stored store.File, o options, threads int) (f *file, err error) {
 	defer nameFile(&err, stored.Path, inFooter)
 	defer catch(&err)
 	f = &file{stored: stored, path: stored.Path, size: stored.Size}
-	meta := f.parseFooter(f.readFooter(ctx))
+	meta := f.parseFooter(f.readFooter(ctx), threads)
 	f.layout = newLayout(meta, o)
 	f.layout.applyMapping(o.schema, o.physical)
 	f.validate(meta.rows)
@@ -96,7 +96,7 @@ type description struct {
 
 // parseFooter reads the Thrift struct FileMetaData. arrow-go's package for it allocates some twenty objects
 // per chunk, and brings in compute kernels that take longer to initialise than any other library.
-func (f *file) parseFooter(footer []byte) *description {
+func (f *file) parseFooter(footer []byte, threads int) *description {
 	const schemaField, rowsField, rowGroupsField, pairsField, createdByField, encryptionField = 2, 3, 4, 5, 6, 8
 	d := &description{rows: -1, pairs: map[string]string{}}
 	t := newThriftReader(footer)
@@ -107,7 +107,7 @@ func (f *file) parseFooter(footer []byte) *description {
 		case rowsField:
 			d.rows = t.Int()
 		case rowGroupsField:
-			t.List(func() { f.readRowGroup(&t) })
+			f.groups = append(f.groups, readRowGroups(&t, threads)...)
 		case pairsField:
 			t.List(func() { d.readPair(&t) })
 		case createdByField:
@@ -183,11 +183,12 @@ func parseSchema[E any, P interface {
 	return root.(*schema.GroupNode)
 }
 
-func (f *file) readRowGroup(t *thriftReader) {
+// readRowGroup reads the Thrift struct RowGroup, which is expected to be like the earlier ones.
+func readRowGroup(t *thriftReader, earlier []rowGroup) rowGroup {
 	const chunksField, rowsField, pathField, metadataField = 1, 3, 1, 3
 	group := rowGroup{rows: -1}
-	if len(f.groups) > 0 {
-		group.chunks = make([]chunk, 0, len(f.groups[len(f.groups)-1].chunks))
+	if len(earlier) > 0 {
+		group.chunks = make([]chunk, 0, len(earlier[len(earlier)-1].chunks))
 	}
 	t.Struct(func(id int) {
 		switch id {
@@ -206,7 +207,7 @@ func (f *file) readRowGroup(t *thriftReader) {
 			})
 		}
 	})
-	f.groups = append(f.groups, group)
+	return group
 }
 
 // read reads the Thrift struct ColumnMetaData.

@@ -87,7 +87,7 @@ func Open(ctx context.Context, files []store.File, o source.Options) (source.Fil
 func openFiles(ctx context.Context, stored []store.File, o options, threads int) (files []*file, err error) {
 	defer sqlerr.Recover(&err)
 	if len(stored) == 1 { // which is read sooner than another thread wakes
-		f, err := openFile(ctx, stored[0], o)
+		f, err := openFile(ctx, stored[0], o, threads)
 		return []*file{f}, err
 	}
 	files = make([]*file, len(stored))
@@ -96,7 +96,7 @@ func openFiles(ctx context.Context, stored []store.File, o options, threads int)
 		workers.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
 			for i := first; i < len(stored) && err == nil; i += threads {
-				files[i], err = openFile(ctx, stored[i], o)
+				files[i], err = openFile(ctx, stored[i], o, 1)
 				err = cmp.Or(err, ctx.Err())
 			}
 			return err
