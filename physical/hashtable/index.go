@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gsql/gsql/internal/base/machine"
 	"github.com/gsql/gsql/internal/value/types"
 	"github.com/gsql/gsql/internal/value/vector"
 	"github.com/gsql/gsql/physical/threads"
@@ -31,12 +32,12 @@ type Index struct {
 const buildStep = 4096
 
 // zeros returns n of them. Fresh memory is slow to touch, so workers share that.
-func zeros[T any](n int, parallel threads.Parallel) []T {
+func zeros[T uint32 | uint64](n int, parallel threads.Parallel) []T {
 	const step = 1 << 18
 	if n <= step {
 		return vector.Extended([]T(nil), n)
 	}
-	all := vector.Resized([]T(nil), n)
+	all := machine.Uncleared[T](n)
 	parallel((n+step-1)/step, func(part int) { clear(all[part*step : min((part+1)*step, n)]) })
 	return all
 }
