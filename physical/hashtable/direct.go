@@ -40,7 +40,7 @@ func (ix *Index) buildDirect(low, high int64, workers int, parallel threads.Para
 	rows := sortByRegion(key.Len, regions, parallel, func(targets []uint32, from int) {
 		var part vector.Vector
 		part.Slice(key, from, from+len(targets))
-		eachInteger(&part, 0, func(at int, values []uint64, nulls []bool) {
+		eachInteger(&part, func(at int, values []uint64, nulls []bool) {
 			for i, value := range values {
 				targets[at+i] = uint32((value - uint64(low)) >> shift)
 				if len(nulls) > 0 && nulls[i] {

@@ -52,7 +52,7 @@ func NewFilter(parts []*vector.Vector, workers int, parallel threads.Parallel, l
 func (f *Filter) fillBitmap(blocks []*vector.Vector, workers int, parallel threads.Parallel) {
 	size := uint64(f.High-f.Low) + 1
 	bitmap := f.fillWords(int(size/64)+1, blocks, workers, parallel, func(bitmap []uint64, block *vector.Vector) {
-		eachInteger(block, 0, func(_ int, values []uint64, nulls []bool) {
+		eachInteger(block, func(_ int, values []uint64, nulls []bool) {
 			for i, value := range values {
 				at := value - uint64(f.Low)
 				if len(nulls) == 0 || !nulls[i] {

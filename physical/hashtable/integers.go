@@ -9,30 +9,29 @@ import (
 	"github.com/gsql/gsql/physical/threads"
 )
 
-// eachInteger calls f with the rows of a flat integer vector from one on, widened, some at a time.
-func eachInteger(v *vector.Vector, from int, f func(from int, values []uint64, nulls []bool)) {
+// eachInteger calls f with the rows of a flat integer vector, widened, some at a time.
+func eachInteger(v *vector.Vector, f func(from int, values []uint64, nulls []bool)) {
 	var hasher Hasher
 	var part vector.Vector
 	words := make([]uint64, min(buildStep, v.Len))
-	for ; from < v.Len; from += buildStep {
+	for from := 0; from < v.Len; from += buildStep {
 		part.Slice(v, from, min(from+buildStep, v.Len))
 		hasher.flatWords(words[:part.Len], &part)
 		f(from, words[:part.Len], part.Nulls)
 	}
 }
 
-// IntegerRange returns the least and the greatest value of a flat vector from a row on. Without any, low is above high.
-func IntegerRange(v *vector.Vector, from int) (low, high int64) {
-	nulls := v.Nulls[min(from, len(v.Nulls)):]
+// IntegerRange returns the least and the greatest value of a flat vector. Without any, low is above high.
+func IntegerRange(v *vector.Vector) (low, high int64) {
 	switch v.Type.Storage() {
 	case types.StoreInt64:
-		return rangeOf(vector.Values[int64](v)[from:], nulls)
+		return rangeOf(vector.Values[int64](v), v.Nulls)
 	case types.StoreInt32:
-		return rangeOf(vector.Values[int32](v)[from:], nulls)
+		return rangeOf(vector.Values[int32](v), v.Nulls)
 	case types.StoreInt16:
-		return rangeOf(vector.Values[int16](v)[from:], nulls)
+		return rangeOf(vector.Values[int16](v), v.Nulls)
 	default:
-		return rangeOf(vector.Values[int8](v)[from:], nulls)
+		return rangeOf(vector.Values[int8](v), v.Nulls)
 	}
 }
 
@@ -63,6 +62,6 @@ func keyBlocks(keys ...*vector.Vector) (blocks []*vector.Vector) {
 // keyRange is IntegerRange for all the blocks.
 func keyRange(blocks []*vector.Vector, parallel threads.Parallel) (low, high int64) {
 	lows, highs := make([]int64, len(blocks)), make([]int64, len(blocks))
-	parallel(len(blocks), func(i int) { lows[i], highs[i] = IntegerRange(blocks[i], 0) })
+	parallel(len(blocks), func(i int) { lows[i], highs[i] = IntegerRange(blocks[i]) })
 	return slices.Min(append(lows, math.MaxInt64)), slices.Max(append(highs, math.MinInt64))
 }

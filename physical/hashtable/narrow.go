@@ -48,7 +48,7 @@ func (k *narrowKeys) observe(keys []*vector.Vector, others int, limits *threshol
 			continue
 		}
 		k.flat[i] = key.Flat(&k.scratch[i])
-		low, high := IntegerRange(k.flat[i], 0)
+		low, high := IntegerRange(k.flat[i])
 		k.off = low <= high && !k.spans[i].include(low, high, limits.NarrowCombinations)
 		combinations *= int(k.spans[i].size) + 1
 		if k.off || combinations > limits.NarrowCombinations {

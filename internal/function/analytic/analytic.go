@@ -12,20 +12,20 @@ import (
 
 // Functions returns the entries of this family.
 func Functions() []function.Function {
-	const many, peers = function.Many, function.ReadsPeers
+	const many = function.Many
 	return function.OfKind(function.Window, slices.Concat(
 		framed(function.RowsToCurrent,
-			function.Entry("row_number()", 0, 0, ranking(types.Int, 0, rowNumber), "The row's position in its partition, from 1.").
+			function.Entry("row_number()", 0, 0, ranking(types.Int, rowNumber), "The row's position in its partition, from 1.").
 				As(function.OpRowNumber),
-			function.Entry("rank()", 0, many, ranking(types.Int, peers, rank), "1 plus the number of rows that sort before this one.").
+			function.Entry("rank()", 0, many, peerRanking(types.Int, rank), "1 plus the number of rows that sort before this one.").
 				As(function.OpRank).Titled(rankTitle),
-			function.Entry("dense_rank()", 0, many, ranking(types.Int, peers, denseRank), "Like rank, without gaps after ties.").
+			function.Entry("dense_rank()", 0, many, peerRanking(types.Int, denseRank), "Like rank, without gaps after ties.").
 				As(function.OpDenseRank).Titled(rankTitle),
-			function.Entry("percent_rank()", 0, many, ranking(types.Double, peers, percentRank), "(rank - 1) / (rows in the partition - 1).").
+			function.Entry("percent_rank()", 0, many, peerRanking(types.Double, percentRank), "(rank - 1) / (rows in the partition - 1).").
 				Titled(rankTitle),
 			function.Entry("ntile(n)", 0, 1, bindTile, "Which of n nearly equal buckets the row falls in, from 1.")),
 		framed(function.RangeToCurrent,
-			function.Entry("cume_dist()", 0, 0, ranking(types.Double, peers, cumulativeShare),
+			function.Entry("cume_dist()", 0, 0, peerRanking(types.Double, cumulativeShare),
 				"The share of the partition that sorts before or with this row.")),
 		framed(function.NoFrame,
 			function.Entry("lag(value[, offset[, default]])", 1, 3, bindShift(-1), "The value offset rows earlier, or the default.").

@@ -7,7 +7,7 @@ import (
 )
 
 // ranking is the Bind of a function that follows from where a row lies in its partition.
-func ranking[T int32 | float64](result *types.Type, traits function.Traits, fill func(out []T, rows *function.WindowRows)) function.Binder {
+func ranking[T int32 | float64](result *types.Type, fill func(out []T, rows *function.WindowRows)) function.Binder {
 	newKernel := func() function.WindowKernel {
 		return func(out *vector.Vector, rows *function.WindowRows) error {
 			out.Resize(rows.Len)
@@ -17,10 +17,15 @@ func ranking[T int32 | float64](result *types.Type, traits function.Traits, fill
 	}
 	return func(*function.Call) (*function.Bound, error) {
 		return &function.Bound{
-			Result: result, Traits: traits | function.Infallible | function.NeverNull,
+			Result: result, Traits: function.Infallible | function.NeverNull,
 			NewWindowKernel: newKernel,
 		}, nil
 	}
+}
+
+// peerRanking is ranking for a function that asks which rows sort equal.
+func peerRanking[T int32 | float64](result *types.Type, fill func(out []T, rows *function.WindowRows)) function.Binder {
+	return function.With(function.ReadsPeers, ranking(result, fill))
 }
 
 func rowNumber(out []int32, rows *function.WindowRows) {
@@ -58,7 +63,7 @@ func bindTile(c *function.Call) (*function.Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ranking(types.Int, 0, func(out []int32, rows *function.WindowRows) {
+	return ranking(types.Int, func(out []int32, rows *function.WindowRows) {
 		// A bucket's number changes seldom, and is then found by division.
 		bucket, end := 0, 0
 		for i, start := range rows.Partition.Start {
